@@ -1,0 +1,5 @@
+import sys
+
+from vot_trackers.cli import main
+
+sys.exit(main())

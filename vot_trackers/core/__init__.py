@@ -1,0 +1,1 @@
+"""What every tracker is built from: boxes, frames, patches, Fourier tools and solvers."""

@@ -1,0 +1,1 @@
+"""TraX entry scripts, one for each tracker id, and the loop that they share."""

@@ -1,0 +1,1 @@
+"""Feature channels: a patch goes in, channels come out."""

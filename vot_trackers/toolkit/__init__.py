@@ -1,0 +1,1 @@
+"""Everything that imports the VOT toolkit: workspaces, runs, analyses and report elements."""

@@ -1,0 +1,1 @@
+"""The trackers, one algorithm to a module."""
