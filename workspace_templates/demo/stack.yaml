@@ -1,0 +1,10 @@
+title: Synthetic thermal demo
+experiments:
+  baseline:
+    type: timed_supervised
+    # One run is exact for a deterministic tracker. Set 15 to rank one that draws random numbers.
+    repetitions: 1
+    skip_initialize: 5
+    analyses:
+      - type: supervised_average_ar
+        sensitivity: 30

@@ -1,0 +1,11 @@
+# The challenge's protocol: results made with other repetitions or another skip are not comparable.
+title: VOT-TIR2015 challenge (LTIR)
+url: https://www.votchallenge.net/vot2015/
+experiments:
+  baseline:
+    type: timed_supervised
+    repetitions: 15
+    skip_initialize: 5
+    analyses:
+      - type: supervised_average_ar
+        sensitivity: 30

@@ -1,0 +1,8 @@
+title: OTB one-pass evaluation
+experiments:
+  baseline:
+    type: timed_unsupervised
+    repetitions: 1
+    analyses:
+      - type: average_accuracy
+        burnin: 1

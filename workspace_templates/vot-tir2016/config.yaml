@@ -1,0 +1,3 @@
+registry:
+  - ./trackers.ini
+stack: stack.yaml

@@ -1,0 +1,11 @@
+# The challenge's protocol: results made with other repetitions or another skip are not comparable.
+title: VOT-TIR2016 challenge
+url: https://www.votchallenge.net/vot2016/
+experiments:
+  baseline:
+    type: timed_supervised
+    repetitions: 15
+    skip_initialize: 5
+    analyses:
+      - type: supervised_average_ar
+        sensitivity: 30
