@@ -1,0 +1,92 @@
+"""The one table from a tracker's id to its algorithm, feature and options."""
+
+import difflib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from vot_trackers.core.options import Options
+from vot_trackers.core.tracker import Tracker
+from vot_trackers.errors import InputError
+from vot_trackers.features.hog import PixelHog
+from vot_trackers.features.intensity import Intensity
+from vot_trackers.trackers.dsst import Dsst, DsstOptions
+
+
+@dataclass(frozen=True)
+class _Entry:
+    summary: str
+    options: type[Options]
+    build: Callable[[Any], Tracker]
+
+
+_TABLE = {
+    "DSST_RAW": _Entry("DSST on raw intensity", DsstOptions, lambda o: Dsst(o, Intensity())),
+    "DSST_HOG": _Entry("DSST on intensity and HOG, as published", DsstOptions, lambda o: Dsst(o, PixelHog())),
+}
+DEFAULT = "DSST_HOG"
+
+
+def names() -> list[str]:
+    """Every tracker id."""
+    return list(_TABLE)
+
+
+def create(name: str = DEFAULT, /, **options: Any) -> Tracker:
+    """A new tracker. `vot-trackers list ID` shows the options that it takes."""
+    _check_names(name, options)
+    entry = _entry(name)
+    return entry.build(entry.options(**options))
+
+
+def describe(name: str) -> str:
+    return _entry(name).summary
+
+
+def defaults(name: str) -> dict[str, object]:
+    return asdict(_entry(name).options())
+
+
+def meanings(name: str) -> dict[str, str]:
+    """What each option does, with its unit and the source of its default."""
+    return {entry.name: entry.metadata["meaning"] for entry in fields(_entry(name).options)}
+
+
+def parse_options(name: str, texts: Mapping[str, str]) -> dict[str, object]:
+    """Options as typed in `trackers.ini` or on the command line, turned into checked values."""
+    _check_names(name, texts)
+    kinds: dict[str, Any] = {entry.name: entry.type for entry in fields(_entry(name).options)}
+    values = {}
+    for key, text in texts.items():
+        try:
+            values[key] = kinds[key](text)
+        except ValueError:
+            words = "a whole number" if kinds[key] is int else "a number"
+            raise InputError(f"option {key} must be {words}, not {text!r}") from None
+    _entry(name).options(**values)
+    return values
+
+
+def weight_files(name: str, options: Mapping[str, object]) -> list[Path]:
+    """The model files that a tracker's results depend on."""
+    chosen = {**defaults(name), **options}
+    return [Path(str(chosen["model"]))] if "model" in chosen else []
+
+
+def _entry(name: str) -> _Entry:
+    if name not in _TABLE:
+        raise InputError(f"there is no tracker {name!r}; {_suggest(str(name).upper(), _TABLE)}")
+    return _TABLE[name]
+
+
+def _check_names(name: str, options: Iterable[str]) -> None:
+    known = defaults(name)
+    for key in options:
+        if key not in known:
+            raise InputError(f"{name} has no option {key!r}; {_suggest(key, known)}")
+
+
+def _suggest(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word, known, 1)
+    return (f"did you mean {close[0]}? The" if close else "the") + f" choices are {', '.join(known)}"

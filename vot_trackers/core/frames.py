@@ -1,0 +1,117 @@
+"""Checking a frame, and cutting resampled grey patches out of it."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vot_trackers.core.box import Box
+from vot_trackers.core.levels import Levels, Pixels
+from vot_trackers.core.response import Shape
+from vot_trackers.core.simd import Floats, kernel
+from vot_trackers.errors import InputError
+
+MAX_PIXELS = 8192 * 8192
+_SAMPLES = 4  # Source pixels read along each axis of a patch pixel; past twice this, some are skipped.
+_UNSCALED = np.ones((1, 2))
+
+
+def checked_pixels(frame: Any) -> Pixels:
+    """The frame as (rows, cols, channels), without a copy."""
+    if not isinstance(frame, np.ndarray):
+        hint = " (was the file readable?)" if frame is None else ""
+        raise InputError(f"a frame must be a NumPy array, not {type(frame).__name__}{hint}")
+    if frame.dtype.kind not in "uif":
+        raise InputError(f"a frame must hold integers or floats, not {frame.dtype}")
+    if frame.size == 0 or not (frame.ndim == 2 or (frame.ndim == 3 and frame.shape[2] in (1, 3, 4))):
+        raise InputError(f"a frame must be rows x columns with 1, 3 or 4 channels last, but its shape is {frame.shape}")
+    rows, cols = frame.shape[:2]
+    if rows * cols > MAX_PIXELS:
+        raise InputError(f"the frame is {cols}x{rows}, and the limit is {MAX_PIXELS:,} pixels")
+    pixels = np.asarray(frame)
+    return pixels if pixels.ndim == 3 else pixels[:, :, None]
+
+
+def is_blank(pixels: Pixels) -> bool:
+    """Whether the frame shows nothing: its pixels are all equal or NaN, as behind a closed shutter."""
+    rows, cols = pixels.shape[:2]
+    first, middle, last = pixels.item(0, 0, 0), pixels.item(rows // 2, cols // 2, 0), pixels.item(-1, -1, 0)
+    if abs(first - middle) > 0 or abs(middle - last) > 0:
+        return False
+    parts = (pixels[:: 1 + rows // 16, :, :3], pixels[:, :, :3])
+    return not any((np.fmax.reduce(part, (0, 1)) > np.fmin.reduce(part, (0, 1))).any() for part in parts)
+
+
+class Frame:
+    """One frame, seen through the sequence's grey levels. Only the pixels under a patch are ever converted."""
+
+    def __init__(self, pixels: Pixels, levels: Levels) -> None:
+        self._pixels, self._levels = pixels, levels
+        self.height, self.width = pixels.shape[:2]
+
+    def patch(self, region: Box, shape: Shape) -> Floats:
+        """The region, resampled to `shape`: by area when shrinking, bilinearly when enlarging, the border repeated."""
+        return self._cut(region, shape, _UNSCALED, 1.0, 1.0)[0]
+
+    def patches(self, region: Box, shape: Shape, factors: NDArray[np.float64]) -> Floats:
+        """One `patch` for each row (across, down) of factors by which the region is scaled about its centre."""
+        return self._cut(region, shape, factors, *factors.max(axis=0).tolist())
+
+    def _cut(self, region: Box, shape: Shape, factors: NDArray[np.float64], widest: float, tallest: float) -> Floats:
+        x, y = region.centre
+        cols, x, w = _span(x, region.w, widest, shape[1], self.width)
+        rows, y, h = _span(y, region.h, tallest, shape[0], self.height)
+        return _resample(self._levels.grey(self._pixels[rows, cols]), x, y, w, h, factors, *shape)
+
+
+def _span(centre: float, length: float, factor: float, count: int, limit: int) -> tuple[slice, float, float]:
+    """The source pixels to read along one axis, and the centre and length counted in those pixels."""
+    reach = length * factor / 2 + 2
+    start = min(max(math.floor(centre - reach), 0), limit - 1)
+    stop = max(math.ceil(centre + reach), start + 1)
+    stride = max(1, int(length / count / _SAMPLES))
+    return slice(start, stop, stride), (centre - start - 0.5) / stride + 0.5, length / stride
+
+
+@kernel
+def _taps(centre: float, length: float, count: int, limit: int) -> tuple[NDArray[np.uint32], Floats]:
+    """For each output pixel, the source pixels under a box at least one pixel wide, and their shares."""
+    step = length / count
+    width = max(step, 1.0)
+    taps = math.ceil(width) + 1
+    index, weight = np.empty((taps, count), np.uint32), np.empty((taps, count), np.float32)
+    for tap in range(taps):
+        for out in range(count):
+            start = centre - length / 2 + (out + 0.5) * step - width / 2
+            source = np.floor(start) + tap
+            index[tap, out] = min(max(source, 0.0), limit - 1.0)
+            weight[tap, out] = max(min(source + 1, start + width) - max(source, start), 0.0) / width
+    return index, weight
+
+
+@kernel
+def _resample(
+    grey: Floats, x: float, y: float, w: float, h: float, factors: NDArray[np.float64], rows: int, cols: int
+) -> Floats:
+    height, width = grey.shape
+    patches, line = np.empty((len(factors), rows, cols), np.float32), np.empty(width, np.float32)
+    for n in range(len(factors)):
+        lefts, across = _taps(x, w * factors[n, 0], cols, width)
+        tops, down = _taps(y, h * factors[n, 1], rows, height)
+        for row in range(rows):
+            # Differences from the first tap are blended, so that a flat area stays exactly flat.
+            base, other, share = tops[0, row], tops[1, row], down[1, row]
+            for col in range(width):
+                line[col] = grey[base, col] + share * (grey[other, col] - grey[base, col])
+            for tap in range(2, len(tops)):
+                other, share = tops[tap, row], down[tap, row]
+                for col in range(width):
+                    line[col] += share * (grey[other, col] - grey[base, col])
+            for col in range(cols):
+                first = line[lefts[0, col]]
+                patches[n, row, col] = first + across[1, col] * (line[lefts[1, col]] - first)
+            for tap in range(2, len(lefts)):
+                for col in range(cols):
+                    patches[n, row, col] += across[tap, col] * (line[lefts[tap, col]] - line[lefts[0, col]])
+    return patches

@@ -1,0 +1,93 @@
+"""Windows, labels and the reading of a response map. A response has zero displacement at index (0, 0)."""
+
+from typing import Any
+
+import numpy as np
+import scipy.fft
+from numpy.typing import NDArray
+
+from vot_trackers.core.simd import Floats, kernel
+
+Shape = tuple[int, int]  # rows, cols
+Complexes = NDArray[np.complex64]
+
+
+def hann(shape: Shape) -> Floats:
+    return np.outer(np.hanning(shape[0]), np.hanning(shape[1])).astype(np.float32)
+
+
+def offsets(size: int) -> NDArray[Any]:
+    """The displacement that each index of a response's axis stands for."""
+    return np.fft.fftfreq(size, 1 / size)
+
+
+def gaussian(shape: Shape, sigma: float) -> Floats:
+    """The desired response: a peak of 1 at zero displacement."""
+    down, across = (np.exp(-0.5 * (offsets(size) / sigma) ** 2) for size in shape)
+    return np.outer(down, across).astype(np.float32)
+
+
+def gaussian_spectrum(shape: Shape, sigma: float) -> Floats:
+    """The half spectrum of `gaussian`, which is real."""
+    return np.ascontiguousarray(scipy.fft.rfft2(gaussian(shape, sigma)).real)
+
+
+def peak(response: Floats) -> tuple[int, int, float]:
+    """The highest cell's displacement (dx, dy) and value."""
+    rows, cols = response.shape
+    row, col = divmod(int(response.argmax()), cols)
+    return (col + cols // 2) % cols - cols // 2, (row + rows // 2) % rows - rows // 2, float(response[row, col])
+
+
+@kernel
+def refine_peak(spectrum: Complexes, dx: float, dy: float, steps: int) -> tuple[float, float, float]:
+    """Newton's method on the response's Fourier series, from (dx, dy); the start is kept if the value falls."""
+    rows, half = spectrum.shape
+    cols = 2 * half - 2
+    across = np.empty(half, np.complex128)
+    x, y, start, value = dx, dy, 0.0, 0.0
+    for step in range(steps + 1):
+        for col in range(half):
+            angle = 2 * np.pi * col / cols * x
+            across[col] = complex(np.cos(angle), np.sin(angle)) * (2 if 0 < col < half - 1 else 1)
+        value = gx = gy = hxx = hxy = hyy = 0.0
+        for row in range(rows):
+            plain = once = twice = 0j
+            for col in range(half):
+                term, u = spectrum[row, col] * across[col], 2 * np.pi / cols * col
+                plain, once, twice = plain + term, once + u * term, twice + u * u * term
+            v = 2 * np.pi / rows * (row if 2 * row < rows else row - rows)
+            turn = complex(np.cos(v * y), np.sin(v * y)) / (rows * cols)
+            plain, once, twice = plain * turn, once * turn, twice * turn
+            value, gx, gy = value + plain.real, gx - once.imag, gy - v * plain.imag
+            hxx, hxy, hyy = hxx - twice.real, hxy - v * once.real, hyy - v * v * plain.real
+        if step == 0:
+            start = value
+        determinant = hxx * hyy - hxy * hxy
+        if step == steps or determinant <= 0:
+            break
+        sx, sy = (hxy * gy - hyy * gx) / determinant, (hxy * gx - hxx * gy) / determinant
+        if abs(sx) + abs(sy) < 1e-4:
+            break
+        x, y = x + sx, y + sy
+    return (x, y, value) if value >= start and max(abs(x - dx), abs(y - dy)) <= 1 else (dx, dy, start)
+
+
+@kernel
+def peak_to_sidelobe(response: Floats, dx: int, dy: int) -> float:
+    """MOSSE's measure of a peak: its height over the rest, in their deviations.
+
+    The 11x11 cells around the peak are left out, or half of each axis where the response is too small for that.
+    """
+    rows, cols = response.shape
+    down, across = min(5, rows // 4), min(5, cols // 4)
+    first = second = 0.0
+    for value in response.ravel():
+        first, second = first + value, second + value * value
+    for row in range(dy - down, dy + down + 1):
+        for col in range(dx - across, dx + across + 1):
+            value = response[row % rows, col % cols]
+            first, second = first - value, second - value * value
+    count = rows * cols - (2 * down + 1) * (2 * across + 1)
+    mean = first / count
+    return (response[dy, dx] - mean) / (max(second / count - mean * mean, 0.0) ** 0.5 + 1e-9)

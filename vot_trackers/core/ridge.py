@@ -1,0 +1,61 @@
+"""The multi-channel ridge-regression filter: eqs. 2 to 4 of Gundogdu et al. 2016."""
+
+import numpy as np
+
+from vot_trackers.core.response import Complexes
+from vot_trackers.core.simd import LANES, Floats, kernel, load, splat, store, total, zeros
+
+
+class RidgeFilter:
+    """Keeps the running means of eq. 3. The label is constant, so it stays outside the numerator."""
+
+    def __init__(self, label: Floats, sample: Floats, regularisation: float) -> None:
+        self._label, self._regularisation = label, np.float32(regularisation)
+        self._numerator = zeros(*sample.shape)
+        self._denominator = np.zeros_like(label)
+        self.learn(sample, 1.0)
+
+    def learn(self, sample: Floats, rate: float) -> None:
+        assert sample.shape == self._numerator.shape
+        _learn(self._numerator, self._denominator, sample, np.float32(rate))
+
+    def respond(self, sample: Floats) -> Complexes:
+        """The spectrum of eq. 4's response."""
+        return correlate(self._numerator, sample) * (self._label / (self._denominator + self._regularisation))
+
+
+@kernel
+def correlate(weights: Floats, sample: Floats) -> Complexes:
+    """The sum over channels of conj(weights) * sample, for two spectra."""
+    assert weights.shape == sample.shape
+    rows, half, _, lanes = sample.shape
+    spectrum = np.empty((rows, half), np.complex64)
+    for row in range(rows):
+        for col in range(half):
+            start = (row * half + col) * 2 * lanes
+            re = im = splat(0)
+            for at in range(start, start + lanes, LANES):
+                wr, wi, zr, zi = (
+                    load(weights, at),
+                    load(weights, at + lanes),
+                    load(sample, at),
+                    load(sample, at + lanes),
+                )
+                re += wr * zr + wi * zi
+                im += wr * zi - wi * zr
+            spectrum[row, col] = complex(total(re), total(im))
+    return spectrum
+
+
+@kernel
+def _learn(numerator: Floats, denominator: Floats, sample: Floats, rate: np.float32) -> None:
+    rows, half, _, lanes = sample.shape
+    for row in range(rows):
+        for col in range(half):
+            start = (row * half + col) * 2 * lanes
+            energy = splat(0)
+            for at in range(start, start + 2 * lanes, LANES):
+                old, new = load(numerator, at), load(sample, at)
+                store(numerator, at, old + (new - old) * rate)
+                energy += new * new
+            denominator[row, col] += (total(energy) - denominator[row, col]) * rate

@@ -1,0 +1,126 @@
+"""The tracker interface, and the checks and limits that every tracker shares."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from vot_trackers.core.box import Box
+from vot_trackers.core.frames import Frame, checked_pixels, is_blank
+from vot_trackers.core.levels import Levels, Pixels
+from vot_trackers.core.simd import Floats
+from vot_trackers.errors import InputError
+
+_SMALLEST = 4.0  # pixels; a thinner box is tracked with this much of its surroundings
+_LARGEST = 4  # A start box may be this many times as wide or tall as the frame.
+
+
+class Estimate(NamedTuple):
+    box: Box
+    confidence: float  # 0..1
+
+
+class View(NamedTuple):
+    channels: Floats  # (rows, cols, channels)
+    response: Floats  # (rows, cols), with zero displacement in the middle
+
+
+class Tracker(ABC):
+    """Call `init` with the first frame and the target's box, then `update` with each later frame."""
+
+    box: Box
+    """The box that the algorithm works with."""
+
+    _levels: Levels | None = None
+
+    def init(self, frame: Pixels, box: Iterable[float]) -> None:
+        """Start on a target (x, y, w, h), forgetting any earlier one."""
+        self._levels = None
+        pixels = checked_pixels(frame)
+        self._height, self._width = pixels.shape[:2]
+        given = _checked_box(box, self._width, self._height)
+        blank = is_blank(pixels)
+        if blank and not np.isfinite(pixels[:, :, 0]).any():
+            raise InputError("the first frame holds only NaN or infinite values")
+        self.box = self._first = Box.around(*given.centre, max(given.w, _SMALLEST), max(given.h, _SMALLEST))
+        self._share = given.w / self.box.w, given.h / self.box.h
+        levels = Levels(pixels, given)
+        self._start(Frame(pixels, levels))
+        self._levels, self._seen = levels, not blank
+
+    def update(self, frame: Pixels) -> Estimate:
+        """Find the target in the next frame. A blank frame leaves the box where it is, with confidence 0."""
+        pixels, levels = self._accept(frame)
+        confidence = 0.0
+        if not is_blank(pixels):
+            levels.follow(pixels, self.box)
+            if self._seen:
+                confidence = self._step(Frame(pixels, levels))
+            else:
+                self._start(Frame(pixels, levels))
+                self._seen = True
+        return Estimate(self.box.scaled(*self._share), min(max(float(confidence), 0.0), 1.0))
+
+    def view(self, frame: Pixels) -> View:
+        """The feature channels and the filter's response around the current box. Changes nothing."""
+        channels, response = self._look(Frame(*self._accept(frame)))
+        return View(channels, np.fft.fftshift(response).astype(np.float32))
+
+    @abstractmethod
+    def _start(self, frame: Frame) -> None:
+        """Learn the target at `self.box` from nothing."""
+
+    @abstractmethod
+    def _step(self, frame: Frame) -> float:
+        """Move `self.box` onto the target, learn from it, and return the confidence."""
+
+    @abstractmethod
+    def _look(self, frame: Frame) -> tuple[Floats, Floats]:
+        """The channels and the response at `self.box`."""
+
+    def _move(self, dx: float, dy: float) -> None:
+        """Shift the box, keeping it in touch with the frame."""
+        x, y, w, h = self.box.moved(dx, dy)
+        across, down = min(w / 2, 1.0), min(h / 2, 1.0)
+        self.box = Box(min(max(x, across - w), self._width - across), min(max(y, down - h), self._height - down), w, h)
+
+    def _resize(self, across: float, down: float | None = None) -> None:
+        """Scale the box about its centre, by one factor or by one for each axis.
+
+        No side goes under a few pixels or, unless it started so, over the frame's.
+        """
+        w, h = self.box.size
+        least = _SMALLEST / w, _SMALLEST / h
+        most = max(self._width, self._first.w) / w, max(self._height, self._first.h) / h
+        if down is None:
+            across = down = min(max(across, *least), *most)
+        self.box = self.box.scaled(min(max(across, least[0]), most[0]), min(max(down, least[1]), most[1]))
+        self._move(0.0, 0.0)
+
+    def _accept(self, frame: Pixels) -> tuple[Pixels, Levels]:
+        if self._levels is None:
+            raise InputError("call init(frame, box) before update(frame)")
+        pixels = checked_pixels(frame)
+        rows, cols = pixels.shape[:2]
+        if (rows, cols) != (self._height, self._width):
+            raise InputError(f"the frame size changed from {self._width}x{self._height} to {cols}x{rows}")
+        return pixels, self._levels
+
+
+def _checked_box(values: Iterable[float], width: int, height: int) -> Box:
+    try:
+        box = Box(*map(float, values))
+    except (TypeError, ValueError):
+        raise InputError(f"a box must be four numbers x, y, w, h, not {values!r}") from None
+    text = ",".join(f"{value:g}" for value in box)
+    if not all(map(math.isfinite, box)):
+        raise InputError(f"the box {text} holds NaN or infinity")
+    if box.w <= 0 or box.h <= 0:
+        raise InputError(f"the box {text} is empty: its width and height must be above 0")
+    if box.x >= width or box.y >= height or box.x + box.w <= 0 or box.y + box.h <= 0:
+        raise InputError(f"the box {text} lies wholly outside the {width}x{height} frame")
+    if box.w > _LARGEST * width or box.h > _LARGEST * height:
+        raise InputError(f"the box {text} is more than {_LARGEST} times as large as the {width}x{height} frame")
+    return box
