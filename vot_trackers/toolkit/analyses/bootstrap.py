@@ -1,0 +1,17 @@
+"""Percentile bootstrap over sequences."""
+
+import numpy as np
+
+RESAMPLES = 2000
+Interval = tuple[float, float]
+
+
+def resample(sequences: int) -> np.ndarray:
+    """How often each resample draws each sequence. The seed is fixed, so all trackers meet the same resamples."""
+    return np.random.default_rng(0).multinomial(sequences, np.full(sequences, 1 / sequences), RESAMPLES).astype(float)
+
+
+def interval(samples: np.ndarray, sequences: int) -> Interval | None:
+    """The central 95% of the resampled values; None for a single sequence, which shows no spread."""
+    low, high = np.percentile(samples, [2.5, 97.5])
+    return (float(low), float(high)) if sequences > 1 else None
