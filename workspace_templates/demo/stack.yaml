@@ -6,5 +6,7 @@ experiments:
     repetitions: 1
     skip_initialize: 5
     analyses:
-      - type: supervised_average_ar
-        sensitivity: 30
+      - type: vot_measures
+        # EAO's interval is estimated from the sequences' lengths. To fix it:
+        # low: 50
+        # high: 300

@@ -4,5 +4,4 @@ experiments:
     type: timed_unsupervised
     repetitions: 1
     analyses:
-      - type: average_accuracy
-        burnin: 1
+      - type: otb_measures

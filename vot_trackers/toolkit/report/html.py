@@ -1,0 +1,90 @@
+"""The report as one HTML file that needs no network and no script."""
+
+import io
+from collections import Counter
+from html import escape
+
+from vot.workspace import Storage
+
+from vot_trackers.toolkit.analyses.tables import Table
+from vot_trackers.toolkit.report.document import PLACES, Chart, Document, Heading, Notice
+
+STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 900px; margin: 2em auto;
+  padding: 0 1em; overflow-wrap: break-word }
+h1 { margin-bottom: 0 } h2, h3 { border-bottom: 1px solid #ddd; margin-top: 1.6em }
+nav a { margin-right: 1.2em; color: #1a5fb4; white-space: nowrap }
+figure { margin: 1.6em 0 } figcaption, .about { color: #555; font-size: 14px } figcaption { margin: .5em 0 }
+svg { max-width: 100%; height: auto }
+.scroll { overflow-x: auto }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; min-width: 50% }
+th, td { padding: .2em .9em; text-align: right } td { white-space: nowrap }
+thead th { border-bottom: 2px solid #444; vertical-align: bottom }
+tbody tr:nth-child(even) { background: #f5f5f5 } tbody tr:hover { background: #e9eef6 }
+.key { text-align: left } tbody th { font-weight: normal }
+.many { font-size: 13px } .many th, .many td { padding: .2em .5em }
+.many thead th:not(.key) span { writing-mode: vertical-rl; rotate: 180deg; max-height: 12em; text-align: left }
+.place1 { color: #c80000; font-weight: bold } .place2 { color: #0040d0; font-weight: 600 } .place3 { color: #007a30 }
+.notice { background: #fff4d6; border-left: 4px solid #e0a000; padding: .4em .8em }
+summary { cursor: pointer } details figure { margin-top: .3em }
+"""
+
+
+def write(document: Document, storage: Storage) -> None:
+    links, body, numbers = [], [], Counter[str]()
+    several = len(document.sections) > 1
+    for experiment, items in document.sections.items():
+        if several:
+            body.append(f"<h2>{escape(experiment)}</h2>")
+        for previous, item in zip([None, *items], items, strict=False):
+            if isinstance(item, Heading):
+                tag, title = ("h3", f"{experiment}: {item.text}") if several else ("h2", item.text)
+                body.append(f'<{tag} id="part{len(links)}">{escape(item.text)}</{tag}>')
+                links.append(f'<a href="#part{len(links)}">{escape(title)}</a>')
+            elif isinstance(item, Notice):
+                body.append(f'<p class="notice">{escape(item.text)}</p>')
+            elif isinstance(item, Table):
+                body.append(f"<figure>{_caption('Table', item.caption, numbers)}{_table(item)}</figure>")
+            else:
+                figure = f"<figure>{_svg(item)}{_caption('Figure', item.caption, numbers)}</figure>"
+                start = "<details open>" if isinstance(previous, Heading) else "<details>"
+                body.append(f"{start}<summary>{escape(item.fold)}</summary>{figure}</details>" if item.fold else figure)
+    if document.annex:
+        links.append(f'<a href="{document.annex}/report.html">Other report elements</a>')
+    page = [
+        '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{escape(document.title)}</title><style>{STYLE}</style></head><body>",
+        f'<h1>{escape(document.title)}</h1><p class="about">{escape(document.about)} {PLACES}</p>',
+        f"<nav>{' '.join(links)}</nav>",
+        *body,
+        "</body></html>\n",
+    ]
+    with storage.write("report.html", binary=True) as file:
+        file.write("\n".join(page).encode())
+
+
+def _caption(kind: str, text: str, numbers: Counter[str]) -> str:
+    numbers[kind] += 1
+    return f"<figcaption><b>{kind} {numbers[kind]}.</b> {escape(text)}</figcaption>"
+
+
+def _svg(chart: Chart) -> str:
+    buffer = io.StringIO()
+    chart.save(buffer, "svg")
+    text = buffer.getvalue()
+    return text[text.index("<svg") :]
+
+
+def _table(table: Table) -> str:
+    head = "".join(
+        f"<th{' class=key' * (column < table.keys)}><span>{escape(text)}</span></th>"
+        for column, text in enumerate(table.header)
+    )
+    rows = []
+    for row in table.rows:
+        keys = (f"<th class=key>{escape(cell.text)}</th>" for cell in row[: table.keys])
+        values = (f"<td{f' class=place{c.place}' * bool(c.place)}>{escape(c.text)}</td>" for c in row[table.keys :])
+        rows.append(f"<tr>{''.join([*keys, *values])}</tr>\n")
+    start = "<table class=many>" if table.by_tracker and len(table.header) > 7 else "<table>"
+    return f"<div class=scroll>{start}<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table></div>"
