@@ -27,11 +27,16 @@ tbody tr:nth-child(even) { background: #f5f5f5 } tbody tr:hover { background: #e
 .place1 { color: #c80000; font-weight: bold } .place2 { color: #0040d0; font-weight: 600 } .place3 { color: #007a30 }
 .notice { background: #fff4d6; border-left: 4px solid #e0a000; padding: .4em .8em }
 summary { cursor: pointer } details figure { margin-top: .3em }
+@media screen and (min-width: 1860px) {
+  body { max-width: 1810px }
+  body > figure { display: inline-block; vertical-align: top; width: 875px; margin: 1em 24px 1em 0 }
+}
 """
 
 
 def write(document: Document, storage: Storage) -> None:
-    links, body, numbers = [], [], Counter[str]()
+    links: list[str] = []
+    body, numbers = [], Counter[str]()
     several = len(document.sections) > 1
     for experiment, items in document.sections.items():
         if several:

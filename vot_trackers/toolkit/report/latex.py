@@ -36,6 +36,8 @@ def write(document: Document, storage: Storage) -> None:
             lines.append(rf"\section{{{_text(experiment)}}}")
         for item in items:
             if isinstance(item, Heading):
+                if item is not items[0]:
+                    lines.append(r"\clearpage")  # a long table would leave its heading behind
                 lines.append(rf"\{'sub' * several}section{{{_text(item.text)}}}")
             elif isinstance(item, Notice):
                 lines.append(rf"\textbf{{{_text(item.text)}}}")
