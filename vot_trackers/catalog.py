@@ -2,16 +2,25 @@
 
 import difflib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from vot_trackers.core.options import Options
+from vot_trackers.core.options import Options, option
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.errors import InputError
-from vot_trackers.features.hog import PixelHog
-from vot_trackers.features.intensity import Intensity
+from vot_trackers.features.deep_irs import DeepIrs
+from vot_trackers.features.gist import Gist
+from vot_trackers.features.hog import Hog, PixelHog
+from vot_trackers.features.intensity import Intensity, WithIntensity
+from vot_trackers.resources import MODELS
+from vot_trackers.trackers.attentive import AttentiveOptions
 from vot_trackers.trackers.dsst import Dsst, DsstOptions
+from vot_trackers.trackers.mosse import Mosse, MosseOptions
+from vot_trackers.trackers.otbmr import Otbmr, OtbmrOptions
+from vot_trackers.trackers.otcs import Otcs
+from vot_trackers.trackers.srdcf import Srdcf, SrdcfOptions
+from vot_trackers.trackers.tboost import Tboost, TboostOptions
 
 
 @dataclass(frozen=True)
@@ -21,9 +30,46 @@ class _Entry:
     build: Callable[[Any], Tracker]
 
 
+@dataclass(frozen=True, kw_only=True)
+class _ModelOptions(Options):
+    model: str | Path = field(
+        default=str(MODELS / "deep_irs.onnx"), metadata={"meaning": "ONNX file, as `vot-trackers train` writes it"}
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _DsstIrsOptions(_ModelOptions, DsstOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SrdcfIrsOptions(_ModelOptions, SrdcfOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class _DsstGistOptions(DsstOptions):
+    intensity: int = option(1, 0, 1, "1 keeps DSST's intensity channel beside the Gist channels, 0 drops it (ours)")
+
+
+def _dsst_gist(options: _DsstGistOptions) -> Tracker:
+    gist = Gist((12, 12))
+    return Dsst(options, WithIntensity(gist) if options.intensity else gist)
+
+
 _TABLE = {
     "DSST_RAW": _Entry("DSST on raw intensity", DsstOptions, lambda o: Dsst(o, Intensity())),
     "DSST_HOG": _Entry("DSST on intensity and HOG, as published", DsstOptions, lambda o: Dsst(o, PixelHog())),
+    "DSST_GIST": _Entry("DSST on intensity and 24 Gist channels", _DsstGistOptions, _dsst_gist),
+    "DSST_IRS": _Entry("DSST on learned deep-IRS channels", _DsstIrsOptions, lambda o: Dsst(o, DeepIrs(o.model))),
+    "SRDCF_RAW": _Entry("SRDCF on raw intensity", SrdcfOptions, lambda o: Srdcf(o, Intensity())),
+    "SRDCF_HOG": _Entry("SRDCF on HOG, as published", SrdcfOptions, lambda o: Srdcf(o, Hog())),
+    "SRDCF_GIST": _Entry("SRDCF on 31 Gist channels", SrdcfOptions, lambda o: Srdcf(o, Gist((16, 8, 7)))),
+    "SRDCF_IRS": _Entry("SRDCF on learned deep-IRS channels", _SrdcfIrsOptions, lambda o: Srdcf(o, DeepIrs(o.model))),
+    "MOSSE": _Entry("one filter on raw intensity", MosseOptions, Mosse),
+    "TBOOST": _Entry("a sparse ensemble of MOSSE filters", TboostOptions, Tboost),
+    "OTCS": _Entry("selected real shifts, fused with a HOG filter that resists distractors", AttentiveOptions, Otcs),
+    "OTBMR": _Entry("OT-CS's baseline, with Boolean-map attention in place of the shifts", OtbmrOptions, Otbmr),
 }
 DEFAULT = "DSST_HOG"
 
@@ -56,7 +102,7 @@ def meanings(name: str) -> dict[str, str]:
 def parse_options(name: str, texts: Mapping[str, str]) -> dict[str, object]:
     """Options as typed in `trackers.ini` or on the command line, turned into checked values."""
     _check_names(name, texts)
-    kinds: dict[str, Any] = {entry.name: entry.type for entry in fields(_entry(name).options)}
+    kinds: dict[str, Any] = {key: type(value) for key, value in defaults(name).items()}
     values = {}
     for key, text in texts.items():
         try:

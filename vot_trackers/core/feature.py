@@ -26,6 +26,13 @@ def pooled(maps: Floats, cell: int, floor: float = -np.inf) -> Floats:
     return cells
 
 
+def cell_means(patch: Floats, cell: int) -> Floats:
+    """One map, averaged over cells."""
+    cells = np.empty((1, patch.shape[0] // cell, patch.shape[1] // cell, 1), np.float32)
+    _pool(patch[None, None], cells, cell, np.float32(-np.inf))
+    return cells[0, :, :, 0]
+
+
 @kernel
 def _pool(maps: Floats, cells: Floats, cell: int, floor: np.float32) -> None:
     count, rows, cols, lanes = cells.shape

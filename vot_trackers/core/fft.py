@@ -42,16 +42,15 @@ def inverse(spectrum: Floats) -> Floats:
     return _inverse(spectrum, _twiddles(rows), _twiddles(2 * half - 2)).reshape(rows, -1, lanes)
 
 
-def band_magnitudes(spectrum: Any, bank: Floats, margin: int, shape: tuple[int, int], cell: int) -> Floats:
+def band_magnitudes(spectrum: Any, bank: Floats, margin: int, cell: int, cells: Floats) -> None:
     """Filter one image with a bank of real transfer functions, and average the magnitudes over cells.
 
-    `spectrum` is the image's full complex64 transform and `bank` is (lanes / 16, cols, rows, 16). The result covers
-    `shape` cells, starting `margin` pixels into the image.
+    `spectrum` is the image's full complex64 transform and `bank` is (lanes / 16, cols, rows, 16). The result fills
+    `cells`, starting `margin` pixels into the image.
     """
     rows, cols = spectrum.shape
     assert bank.shape[1:] == (cols, rows, LANES)
-    flat = _band_magnitudes(spectrum, bank, margin, *shape, cell, _twiddles(rows), _twiddles(cols))
-    return flat.reshape(*shape, -1)
+    _band_magnitudes(spectrum, bank, margin, cell, cells, _twiddles(rows), _twiddles(cols))
 
 
 @inline
@@ -200,13 +199,12 @@ def _inverse(spectrum: Floats, down: Floats, across: Floats) -> Floats:
 
 @kernel
 def _band_magnitudes(
-    spectrum: Any, bank: Floats, margin: int, height: int, width: int, cell: int, down: Floats, across: Floats
-) -> Floats:
+    spectrum: Any, bank: Floats, margin: int, cell: int, cells: Floats, down: Floats, across: Floats
+) -> None:
     blocks, cols, rows, _ = bank.shape
-    lanes = blocks * LANES
-    cells, work = allocate(height * width * lanes), allocate(2 * max(rows, cols) * _STEP)
-    lines = allocate(height * cell * cols * _STEP)
-    cells[:] = 0
+    height, width, lanes = cells.shape
+    lines, work = allocate(height * cell * cols * _STEP), allocate(2 * max(rows, cols) * _STEP)
+    cells.ravel()[:] = 0
     gain = splat(1 / (rows * cols * cell * cell))
     for block in range(blocks):
         # The forward transform of the conjugate has the magnitudes of the inverse transform.
@@ -230,4 +228,3 @@ def _band_magnitudes(
                     re, im = _get(work, done + margin + pixel)
                     magnitude += root(re * re + im * im)
                 store(cells, at, load(cells, at) + magnitude * gain)
-    return cells

@@ -9,15 +9,19 @@ from vot_trackers.core.simd import LANES, Floats, kernel, load, splat, store, to
 class RidgeFilter:
     """Keeps the running means of eq. 3. The label is constant, so it stays outside the numerator."""
 
-    def __init__(self, label: Floats, sample: Floats, regularisation: float) -> None:
+    def __init__(self, label: Floats, regularisation: float) -> None:
+        """Call `learn` with a rate of 1 first."""
         self._label, self._regularisation = label, np.float32(regularisation)
-        self._numerator = zeros(*sample.shape)
-        self._denominator = np.zeros_like(label)
-        self.learn(sample, 1.0)
+        self._numerator, self._denominator = zeros(0), np.zeros_like(label)
 
     def learn(self, sample: Floats, rate: float) -> None:
-        assert sample.shape == self._numerator.shape
+        if self._numerator.shape != sample.shape:
+            self._numerator = zeros(*sample.shape)
         _learn(self._numerator, self._denominator, sample, np.float32(rate))
+
+    def suppress(self, sample: Floats, weight: float) -> None:
+        """Add a sample whose label is zero everywhere. It fades with each later `learn`."""
+        self._denominator += weight * correlate(sample, sample).real
 
     def respond(self, sample: Floats) -> Complexes:
         """The spectrum of eq. 4's response."""

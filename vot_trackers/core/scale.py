@@ -46,7 +46,8 @@ class ScaleFilter:
         turns = np.fft.rfft(np.diag(np.hanning(count)), axis=0)
         self._basis = np.stack([turns.real, turns.imag], axis=1).astype(np.float32)
         label = np.fft.rfft(np.exp(-0.5 * (np.fft.fftfreq(count, 1 / count) / sigma) ** 2)).real
-        self._filter = RidgeFilter(label[:, None].astype(np.float32), self.sample(frame, box), regularisation)
+        self._filter = RidgeFilter(label[:, None].astype(np.float32), regularisation)
+        self.learn(self.sample(frame, box), 1.0)
 
     def sample(self, frame: Frame, box: Box) -> Floats:
         """The spectrum, along the scale axis, of the windowed samples; each feature value is a channel."""

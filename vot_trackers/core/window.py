@@ -21,14 +21,14 @@ class Window:
     target: tuple[float, float]  # the box's width and height in cells
 
     @classmethod
-    def around(cls, box: Box, padding: float, max_area: float, cell: int = 1) -> "Window":
-        """A window 1 + `padding` times the box, shrunk to about `max_area` pixels, and widened to fast sizes."""
+    def around(cls, box: Box, padding: float, max_area: float, cell: int = 1, *, enlarge: bool = False) -> "Window":
+        """A window 1 + `padding` times the box, shrunk (or enlarged) to `max_area` pixels and widened to fast sizes."""
         w, h = box.w * (1 + padding), box.h * (1 + padding)
-        step = cell * max(1.0, math.sqrt(w * h / max_area))
+        step = cell * max(0.0 if enlarge else 1.0, math.sqrt(w * h / max_area))
         # A very thin box keeps a few cells across, and the longer side gives way to stay within the area.
         most = max_area / (8 * cell**2)
         across, down = max(step, w / most), max(step, h / most)
-        shape = fft.fast_size(max(int(h / down), 8)), fft.fast_size(max(int(w / across), 8))
+        shape = fft.fast_size(max(int(h / down + 1e-6), 8)), fft.fast_size(max(int(w / across + 1e-6), 8))
         return cls(shape, cell, (box.w / across, box.h / down))
 
     @cached_property

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from vot_trackers.core.feature import pooled
-from vot_trackers.core.simd import Floats
+from vot_trackers.core.feature import Feature, cell_means, pooled
+from vot_trackers.core.simd import Floats, padded
 
 
 def centred(patches: Floats) -> Floats:
@@ -16,3 +16,16 @@ class Intensity:
 
     def __call__(self, patches: Floats, cell: int) -> Floats:
         return pooled(centred(patches)[:, None], cell)
+
+
+class WithIntensity:
+    """Another feature's channels, then the intensity in one of their spare lanes."""
+
+    def __init__(self, feature: Feature) -> None:
+        self._feature, self.channels = feature, feature.channels + 1
+        assert padded(self.channels) == padded(feature.channels)
+
+    def __call__(self, patches: Floats, cell: int) -> Floats:
+        cells = self._feature(patches, cell)
+        cells[..., self.channels - 1] = [centred(cell_means(patch, cell)) for patch in patches]
+        return cells

@@ -40,7 +40,8 @@ class Dsst(Tracker):
         options = self.options
         self._window = window = Window.around(self.box, options.padding, options.max_area)
         label = gaussian_spectrum(window.shape, options.label_sigma * window.target_side)
-        self._translation = RidgeFilter(label, self._sample(frame), options.regularisation)
+        self._translation = RidgeFilter(label, options.regularisation)
+        self._translation.learn(self._sample(frame), 1.0)
         self._scale = ScaleFilter(
             frame,
             self.box,

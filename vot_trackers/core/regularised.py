@@ -1,0 +1,118 @@
+"""The spatially regularised filter: eq. 5 of Gundogdu et al. 2016, solved by conjugate gradients.
+
+The normal equations are  w^2 f + IDFT(D DFT(f)) = IDFT(r),  where for each frequency D is the running mean of the
+channel-by-channel matrix X X^H and r that of X Y. They stand for the whole decaying history of samples.
+"""
+
+import numpy as np
+
+from vot_trackers.core import fft
+from vot_trackers.core.response import Complexes
+from vot_trackers.core.ridge import correlate
+from vot_trackers.core.simd import LANES, Floats, allocate, kernel, load, splat, store, total, zeros
+
+# The preconditioner is w^2 plus this share of the data term's mean diagonal; most of that mean comes from a few low
+# frequencies, and the whole of it would slow convergence everywhere else.
+_DATA_SHARE = 0.03
+
+
+class RegularisedFilter:
+    def __init__(self, label: Floats, penalty: Floats, channels: int, sample: Floats) -> None:
+        """`penalty` is w, over the window's cells. Call `solve` before `respond`."""
+        rows, half, _, lanes = sample.shape
+        self._label, self._penalty = label[:, :, None, None], np.square(penalty, dtype=np.float32)
+        self._flat = np.ones_like(self._penalty)
+        self._moments, self._mean = zeros(rows, half, channels, 2, lanes), zeros(*sample.shape)
+        self.weights, self._spectrum = zeros(*penalty.shape, lanes), zeros(*sample.shape)
+        self.learn(sample, 1.0)
+
+    def learn(self, sample: Floats, rate: float) -> None:
+        assert sample.shape == self._mean.shape
+        _accumulate(self._moments, sample, np.float32(rate))
+        self._mean += np.float32(rate) * (sample * self._label - self._mean)
+
+    def solve(self, steps: int) -> None:
+        """Preconditioned conjugate gradients, from the present weights."""
+        level = np.float32(_DATA_SHARE * _mean_energy(self._moments))
+        scaling = 1 / (self._penalty + level)
+        residual = fft.inverse(self._mean - _multiply(self._moments, self._spectrum))
+        _add_scaled(residual, self.weights, -self._penalty, 1.0)
+        direction, previous = zeros(*residual.shape), np.inf
+        for _ in range(steps):
+            progress = _weighted_dot(residual, residual, scaling)
+            if not progress > 1e-20:
+                break
+            _add_scaled(direction, residual, scaling, progress / previous)
+            image = fft.inverse(_multiply(self._moments, fft.forward(direction, self._flat)))
+            _add_scaled(image, direction, self._penalty, 1.0)
+            length = progress / _weighted_dot(direction, image, self._flat)
+            _add_scaled(self.weights, direction, self._flat * np.float32(length), 1.0)
+            _add_scaled(residual, image, self._flat * np.float32(-length), 1.0)
+            previous = progress
+        self._spectrum = fft.forward(self.weights, self._flat)
+
+    def respond(self, sample: Floats) -> Complexes:
+        return correlate(self._spectrum, sample)
+
+
+@kernel
+def _accumulate(moments: Floats, sample: Floats, rate: np.float32) -> None:
+    rows, half, channels, _, lanes = moments.shape
+    values, keep = sample.ravel(), np.float32(1) - rate
+    for frequency in range(rows * half):
+        start = frequency * 2 * lanes
+        for channel in range(channels):
+            re, im = values[np.uintp(start + channel)] * rate, values[np.uintp(start + lanes + channel)] * rate
+            for lane in range(0, lanes, LANES):
+                at = (frequency * channels + channel) * 2 * lanes + lane
+                xr, xi = load(sample, start + lane), load(sample, start + lanes + lane)
+                store(moments, at, load(moments, at) * keep + xr * re + xi * im)
+                store(moments, at + lanes, load(moments, at + lanes) * keep + xi * re - xr * im)
+
+
+@kernel
+def _multiply(moments: Floats, spectrum: Floats) -> Floats:
+    rows, half, channels, _, lanes = moments.shape
+    values, product = spectrum.ravel(), allocate(spectrum.size)
+    for frequency in range(rows * half):
+        start = frequency * 2 * lanes
+        for lane in range(0, lanes, LANES):
+            rr = ii = ri = ir = splat(0)
+            for channel in range(channels):
+                at = (frequency * channels + channel) * 2 * lanes + lane
+                dr, di = load(moments, at), load(moments, at + lanes)
+                re, im = values[np.uintp(start + channel)], values[np.uintp(start + lanes + channel)]
+                rr, ii, ri, ir = rr + dr * re, ii + di * im, ri + dr * im, ir + di * re
+            store(product, start + lane, rr - ii)
+            store(product, start + lanes + lane, ri + ir)
+    return product.reshape(spectrum.shape)
+
+
+@kernel
+def _mean_energy(moments: Floats) -> float:
+    """The mean of D's diagonal, over a thinned set of frequencies."""
+    rows, half, channels, _, _ = moments.shape
+    energy, count = 0.0, 0
+    for row in range(0, rows, 2):
+        for col in range(0, half, 2):
+            for channel in range(channels):
+                energy, count = energy + moments[row, col, channel, 0, channel], count + 1
+    return energy / count
+
+
+@kernel
+def _add_scaled(target: Floats, source: Floats, factors: Floats, keep: float) -> None:
+    """target = keep * target + factors * source, with one factor for each cell."""
+    lanes = target.shape[2]
+    for cell, factor in enumerate(factors.ravel()):
+        for at in range(cell * lanes, (cell + 1) * lanes, LANES):
+            store(target, at, load(target, at) * keep + load(source, at) * factor)
+
+
+@kernel
+def _weighted_dot(left: Floats, right: Floats, factors: Floats) -> float:
+    lanes, added = left.shape[2], splat(0)
+    for cell, factor in enumerate(factors.ravel()):
+        for at in range(cell * lanes, (cell + 1) * lanes, LANES):
+            added += load(left, at) * factor * load(right, at)
+    return total(added)

@@ -1,0 +1,104 @@
+"""What OT-CS and OT-BMR share: a HOG filter in the semi-local domain, fused with a model of the local domain."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import scipy.fft
+
+from vot_trackers.core import fft
+from vot_trackers.core.frames import Frame
+from vot_trackers.core.options import Options, option
+from vot_trackers.core.response import gaussian_spectrum, offsets, peak, refine_peak
+from vot_trackers.core.ridge import RidgeFilter
+from vot_trackers.core.simd import Floats
+from vot_trackers.core.tracker import Tracker
+from vot_trackers.core.window import Window
+from vot_trackers.features.hog import Hog
+
+_CELL = 4
+_NEWTON_STEPS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class AttentiveOptions(Options):
+    padding: float = option(2.0, 1, 4, "window size beyond the target's, in target sizes (paper)")
+    local_domain: float = option(1.5, 1, 3, "size of the local domain, in target sizes (paper)")
+    regularisation: float = option(0.025, 1e-4, 1e3, "lambda of eqs. 1 and 3 (paper)")
+    learning_rate: float = option(0.0625, 0, 1, "per frame, in both domains (paper)")
+    label_sigma: float = option(0.1, 0.01, 1, "label deviation, in target sizes (context-aware DCF code)")
+    distractor_weight: float = option(0.5, 0, 100, "weight of each distractor patch (context-aware Staple code)")
+    local_weight: float = option(0.2, 0, 1, "the local response's share of the sum (context-aware Staple code)")
+    target_cells: int = option(81, 16, 400, "area that the target is resampled to, in 4x4 cells (ours)")
+
+
+class LocalModel(Protocol):
+    def learn(self, patch: Floats, rate: float) -> None:
+        """Learn from the window's grey levels, with the target in the middle."""
+
+    def respond(self, patch: Floats) -> Floats:
+        """A score for each displacement in cells, zero outside the local domain."""
+
+
+def local_reach(window: Window, options: AttentiveOptions) -> tuple[int, int]:
+    """The most cells (down, across) that the target's centre can move and stay within the local domain."""
+    down, across = (
+        max(1, min(round(side * options.local_domain / 2), (cells - round(side)) // 2 - 1))
+        for side, cells in zip(window.target[::-1], window.shape, strict=True)
+    )
+    return down, across
+
+
+def local_mask(window: Window, options: AttentiveOptions) -> Floats:
+    down, across = local_reach(window, options)
+    rows, cols = window.shape
+    return np.outer(np.abs(offsets(rows)) <= down, np.abs(offsets(cols)) <= across).astype(np.float32)
+
+
+class AttentiveTracker(Tracker):
+    def __init__(self, options: AttentiveOptions) -> None:
+        self.options, self._hog = options, Hog()
+
+    @abstractmethod
+    def _local_model(self) -> LocalModel: ...
+
+    def _start(self, frame: Frame) -> None:
+        options = self.options
+        area = options.target_cells * (_CELL * (1 + options.padding)) ** 2
+        self._window = window = Window.around(self.box, options.padding, area, _CELL, enlarge=True)
+        label = gaussian_spectrum(window.shape, options.label_sigma * window.target_side)
+        self._semi_local = RidgeFilter(label, options.regularisation)
+        self._local = self._local_model()
+        self._learn(frame, 1.0)
+
+    def _step(self, frame: Frame) -> float:
+        response = self._respond(self._window.patch(frame, self.box))
+        dx, dy, _ = peak(response)
+        x, y, height = refine_peak(scipy.fft.rfft2(response), float(dx), float(dy), _NEWTON_STEPS)
+        self._move(*self._window.shift(self.box, x, y))
+        self._learn(frame, self.options.learning_rate)
+        return height
+
+    def _respond(self, patch: Floats) -> Floats:
+        """Step 7 of the paper's procedure: R is a linear combination of C and H."""
+        semi_local = scipy.fft.irfft2(self._semi_local.respond(self._spectrum(patch)))
+        return semi_local + self.options.local_weight * (self._local.respond(patch) - semi_local)
+
+    def _learn(self, frame: Frame, rate: float) -> None:
+        """Steps 1 to 6: eq. 3 on the target, against the patches above, below, left and right of it."""
+        box, window = self.box, self._window
+        patch = window.patch(frame, box)
+        sides = (0, -box.h), (0, box.h), (-box.w, 0), (box.w, 0)
+        distractors = (self._spectrum(window.patch(frame, box.moved(*side))) for side in sides)
+        self._semi_local.learn(self._spectrum(patch), rate)
+        for distractor in distractors:
+            self._semi_local.suppress(distractor, rate * self.options.distractor_weight)
+        self._local.learn(patch, rate)
+
+    def _look(self, frame: Frame) -> tuple[Floats, Floats]:
+        patch = self._window.patch(frame, self.box)
+        return self._hog(patch[None], _CELL)[0, :, :, : self._hog.channels], self._respond(patch)
+
+    def _spectrum(self, patch: Floats) -> Floats:
+        return fft.forward(self._hog(patch[None], _CELL)[0], self._window.taper)
