@@ -1,1 +1,1 @@
-"""The deep-IRS network, its training and its export; the only user of torch."""
+"""The deep-IRS network, its training and its export. Only `network` imports torch."""
