@@ -1,9 +1,8 @@
-"""Experiments that keep the reference time of EFO (equivalent filter operations) with every result.
+"""The reference time of EFO (equivalent filter operations), which our experiments keep with every result.
 
-Our stacks name the experiment types `timed_supervised` and `timed_unsupervised`. They are the toolkit's own
-experiments with one addition: just before a tracker starts on a sequence, the process that drives it times the
-reference filter once. The seconds become a per-frame property of the trajectory, so the toolkit itself writes them
-beside the frame times, a line per frame:
+Just before a tracker starts on a sequence, the process that drives it times the reference filter once. The seconds
+become a per-frame property of the trajectory, so the toolkit itself writes them beside the frame times, a line per
+frame:
 
     results/TRACKER/EXPERIMENT/SEQUENCE/SEQUENCE_001_efo_reference_v1.value
 
@@ -18,8 +17,9 @@ from typing import Any
 
 import numba
 import numpy as np
-from vot.experiment.multirun import SupervisedExperiment, UnsupervisedExperiment
 from vot.tracker import TrackerRuntime
+
+from vot_trackers.entry import COMPILE_PROPERTY
 
 REFERENCE_PROPERTY = "efo_reference_v1"  # a different filter or unit needs a new version
 IMAGE_SIDE, RADIUS = 600, 10  # pixels; the 21x21 window of the VOT2014-2016 toolkit
@@ -55,8 +55,8 @@ def time_reference() -> float:
     return time.perf_counter() - start
 
 
-class _TimedRuntime(TrackerRuntime):
-    """Adds the reference time to every answer of a single-object runtime."""
+class TimedRuntime(TrackerRuntime):
+    """Adds the reference time to every answer of a single-object runtime, and takes compile time off its clock."""
 
     def __init__(self, runtime: TrackerRuntime) -> None:
         super().__init__(runtime.tracker)
@@ -66,12 +66,12 @@ class _TimedRuntime(TrackerRuntime):
     def initialize(self, *args: Any, **kwargs: Any) -> Any:
         if self._reference is None:
             self._reference = round(time_reference(), 6)
-        return self._runtime.initialize(*args, **kwargs)
+        return _without_compiling(*self._runtime.initialize(*args, **kwargs))
 
     def update(self, *args: Any, **kwargs: Any) -> Any:
         status, elapsed = self._runtime.update(*args, **kwargs)
         status.properties[REFERENCE_PROPERTY] = self._reference
-        return status, elapsed
+        return _without_compiling(status, elapsed)
 
     def restart(self) -> None:
         self._runtime.restart()
@@ -80,11 +80,5 @@ class _TimedRuntime(TrackerRuntime):
         self._runtime.stop()
 
 
-class TimedSupervised(SupervisedExperiment):
-    def _get_runtime(self, *args: Any, **kwargs: Any) -> TrackerRuntime:
-        return _TimedRuntime(super()._get_runtime(*args, **kwargs))
-
-
-class TimedUnsupervised(UnsupervisedExperiment):
-    def _get_runtime(self, *args: Any, **kwargs: Any) -> TrackerRuntime:
-        return _TimedRuntime(super()._get_runtime(*args, **kwargs))
+def _without_compiling(status: Any, elapsed: float) -> tuple[Any, float]:
+    return status, elapsed - float(status.properties.pop(COMPILE_PROPERTY, 0))

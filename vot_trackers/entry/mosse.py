@@ -1,0 +1,4 @@
+from vot_trackers.entry.loop import serve
+
+if __name__ == "__main__":
+    serve("MOSSE")

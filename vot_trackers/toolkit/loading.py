@@ -1,0 +1,59 @@
+"""Opening a workspace for a run, with the cause in plain words if it cannot be opened."""
+
+import configparser
+from collections.abc import Sequence
+from pathlib import Path
+
+from vot.experiment.multirun import SupervisedExperiment, UnsupervisedExperiment
+from vot.tracker import Tracker
+from vot.workspace import Workspace
+
+from vot_trackers.errors import InputError
+from vot_trackers.toolkit.experiments import Guarded, TimedSupervised, TimedUnsupervised
+
+_GUARDED = {SupervisedExperiment: TimedSupervised, UnsupervisedExperiment: TimedUnsupervised}
+
+
+def load_workspace(folder: Path) -> Workspace:
+    """The experiments of a stock stack get the guard of ours."""
+    if not Workspace.exists(str(folder)):
+        raise InputError(f"{folder} is not a workspace: it has no config.yaml. `vot-trackers workspace` makes one")
+    try:
+        workspace = Workspace.load(str(folder))
+        for sequence in workspace.dataset:
+            len(sequence)  # reads its files
+    except Exception as error:  # The toolkit checks little, and lets through whatever its parsers raise.
+        raise InputError(f"the workspace {folder} cannot be loaded: {_cause(error)}") from None
+    for experiment in workspace.stack:
+        experiment.__class__ = _GUARDED.get(type(experiment), type(experiment))
+        if not isinstance(experiment, Guarded) or experiment._multiobject:
+            raise InputError(
+                f"the experiment {experiment.identifier} is not a supervised or unsupervised one on single targets; "
+                "use `vot evaluate` for it"
+            )
+    return workspace
+
+
+def resolve_trackers(workspace: Workspace, references: Sequence[str]) -> list[Tracker]:
+    """The trackers named as the toolkit names them (`ID`, `ID@version`, `#tag`), or all if none is."""
+    registry, found = workspace.registry, []
+    results = workspace.storage.substorage("results")
+    for reference in references:
+        matches = registry.resolve(reference, storage=results if Path(results.base).is_dir() else None)
+        if not matches:
+            known = ", ".join(registry.identifiers())
+            raise InputError(f"the workspace has no tracker {reference!r}; the choices are {known}")
+        found += matches
+    if not (found := found or list(registry)):
+        raise InputError("the workspace's trackers.ini lists no tracker")
+    return list({tracker.reference: tracker for tracker in found}.values())
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, configparser.InterpolationError):
+        return f"{error.option} of [{error.section}] in trackers.ini holds a percent sign; write it as %%"
+    if isinstance(error, configparser.MissingSectionHeaderError) and error.line.startswith("\ufeff"):
+        return f"{error.source} starts with a byte order mark, which the toolkit cannot read; save it as plain UTF-8"
+    if isinstance(error, TypeError) and "'command'" in str(error):
+        return "a section of trackers.ini has no command"
+    return " ".join(str(error).split()) or type(error).__name__

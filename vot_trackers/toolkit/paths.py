@@ -1,0 +1,50 @@
+"""Plain aliases for the paths that the toolkit or TraX would misread.
+
+TraX ends a session at a non-ASCII byte. The toolkit takes a sequence's whole path as a `%` format, and as a glob
+pattern that silently finds no tag files if it holds brackets.
+"""
+
+import atexit
+import os
+import re
+import shutil
+import tempfile
+from functools import cache
+from typing import Any
+
+from vot.dataset import common
+
+from vot_trackers.errors import InputError
+
+_AWKWARD = re.compile(r"[^ -~]|[%\[*?]")
+_read_data = common._read_data
+
+
+@cache
+def plain_path(path: str) -> str:
+    """The path itself if it is safe, or else a link to it that lasts as long as this process."""
+    if not _AWKWARD.search(path):
+        return path
+    try:
+        if _AWKWARD.search(tempfile.gettempdir()):
+            raise OSError(f"the temporary folder {tempfile.gettempdir()} has them too; set TMPDIR")
+        folder = tempfile.mkdtemp(prefix="vot-trackers-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        link = os.path.join(folder, "link")
+        os.symlink(os.path.abspath(path), link)
+    except OSError as error:
+        raise InputError(
+            f"the toolkit cannot take the non-ASCII letters or signs (%, [, *, ?) in {path}, "
+            f"and no link with a plain name can stand in for it: {error}"
+        ) from None
+    return link
+
+
+def alias_sequences() -> None:
+    """Make the toolkit read every sequence through `plain_path`. It offers no hook for that."""
+
+    def read_data(metadata: dict[str, Any]) -> Any:
+        metadata["root"] = plain_path(metadata["root"])
+        return _read_data(metadata)
+
+    common._read_data = read_data
