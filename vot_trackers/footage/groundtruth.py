@@ -4,7 +4,7 @@ import csv
 import math
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -63,7 +63,7 @@ def read_groundtruth(path: str | os.PathLike[str], *, origin: int = 0) -> list[R
     return regions
 
 
-def write_groundtruth(path: Path, regions: list[Region]) -> None:
+def write_groundtruth(path: Path, regions: Iterable[Region]) -> None:
     """The clean form, which is the toolkit's."""
     rows = (",".join(f"{value:.10g}" for value in region or [math.nan] * 4) for region in regions)
     path.write_text("".join(f"{row}\n" for row in rows))
