@@ -1,0 +1,25 @@
+"""`vot-trackers workspace`."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from vot_trackers.toolkit.workspaces import make_workspace, templates
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="where to make it")
+    parser.add_argument("--template", choices=templates(), help="default: custom with --data, else demo")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--data", type=Path, metavar="PATH", help="one sequence, a folder of them or a zip")
+    source.add_argument("--url", help="download the template's data set from this address, not the official one")
+
+
+def run(args: argparse.Namespace) -> int:
+    template = args.template or ("custom" if args.data else "demo")
+    fresh = make_workspace(args.folder, template, args.data, args.url)
+    count = len((args.folder / "sequences" / "list.txt").read_bytes().splitlines())
+    state = "ready" if fresh else "already made"
+    print(f"{args.folder} is {state}: {template} template, {count} sequence{'s' * (count != 1)}.")
+    print(f"Next: vot-trackers run {shlex.quote(str(args.folder))}")
+    return 0
