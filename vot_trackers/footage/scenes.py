@@ -65,8 +65,8 @@ class Scenery:
         self.paint(inside, heat + 0.03 * leaves + 0.03 * (self.y - y) / down)
 
     def tree(self, x: float, foot: float, height: float, trunk: float) -> None:
-        self.block(x - trunk / 2, foot - height, trunk, height, 0.44 + 0.03 * self.texture(3, 14))
-        self.bush(x, foot - height, height * 0.36, height * 0.34, 0.33)
+        self.block(x - trunk / 2, foot - height, trunk, height, 0.49 + 0.03 * self.texture(3, 14))
+        self.bush(x, foot - height, height * 0.36, height * 0.34, 0.3)
 
     def landscape(self, horizon: float) -> None:
         """Clouds, a line of woods, and rough ground."""
@@ -172,7 +172,7 @@ def _flight(time: int) -> Moment:
     # The operator falls behind and catches up in quick jerks.
     jerks = sum(
         _ease(((time + ahead) % 100 - 44) / frames) - _ease(((time + ahead) % 100 - 94) / frames)
-        for ahead, frames in ((14, 4), (-8, 3))
+        for ahead, frames in ((14, 4), (-8, 2))
     )
     x, y = 170 + 88 * _sway(time - 30, 150), 108 + 44 * _sway(time - 40, 96)
     bird_x, facing = _patrol(time + 10, 340, -20, 130)
@@ -190,7 +190,7 @@ def _meadow(back: Scenery, front: Scenery) -> None:
     for _ in range(14):  # stones that keep the day's warmth
         x, y, size = back.random.uniform((-30, 120, 3), (350, 260, 8))
         back.bush(x, y, 1.6 * size, size, back.random.uniform(0.48, 0.62), 0.08)
-    front.bush(168, 172, 17, 24, 0.35, 0.45)
+    front.bush(168, 172, 19, 26, 0.29, 0.35)
     front.bush(40, 236, 40, 26, 0.33)
 
 

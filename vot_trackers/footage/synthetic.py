@@ -47,11 +47,11 @@ def generate(name: str, length: int | None = None, *, seed: int = 0, zoom: float
     back, front = Scenery(random), Scenery(random)
     scene.build(back, front)
     sensor = _Sensor(scene, random, (round(WIDTH * zoom), round(HEIGHT * zoom)))
-    past: deque[tuple[Moment, Box]] = deque(maxlen=11)
+    past: deque[Moment] = deque(maxlen=11)
     for time in range(scene.length if length is None else length):
         moment = scene.moment(time)
         heat, box, hidden = _render(moment, back, front)
-        past.append((moment, box))
+        past.append(moment)
         yield Shot(sensor.read(heat + moment.offset), Box(*(round(v * zoom, 2) for v in box)), _tags(past, hidden))
 
 
@@ -118,16 +118,16 @@ def _warp(layers: Pixels, matrix: Pixels) -> Pixels:
     return cv2.warpAffine(layers, matrix, (WIDTH, HEIGHT))
 
 
-def _tags(past: deque[tuple[Moment, Box]], hidden: float) -> frozenset[str]:
+def _tags(past: deque[Moment], hidden: float) -> frozenset[str]:
     """The tags of the newest frame, from what changed over the last ten."""
-    (then, old), (middle, _), (now, new) = past[0], past[len(past) // 2], past[-1]
-    before = past[max(-2, -len(past))][0]
+    then, middle, now = past[0], past[len(past) // 2], past[-1]
+    before = past[max(-2, -len(past))]
     bend = (then.target.x - 2 * middle.target.x + now.target.x, then.target.y - 2 * middle.target.y + now.target.y)
     holds = {
-        "camera_motion": math.dist(before.camera, now.camera) > 0.4,
+        "camera_motion": math.dist(before.camera, now.camera) > 0.8,
         "dynamics_change": now.offset != then.offset,
-        "motion_change": len(past) == past.maxlen and math.hypot(*bend) > 2,
+        "motion_change": len(past) == past.maxlen and math.hypot(*bend) > 3,
         "occlusion": hidden > 0.1,
-        "size_change": abs(math.log(new.h / old.h)) > 0.08,
+        "size_change": abs(math.log(now.target.side / then.target.side)) > 0.08,
     }
     return frozenset(tag for tag in TAGS if holds[tag])
