@@ -1,9 +1,11 @@
 """Opening a workspace for a run, with the cause in plain words if it cannot be opened."""
 
 import configparser
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from vot import get_logger
 from vot.experiment.multirun import SupervisedExperiment, UnsupervisedExperiment
 from vot.tracker import Tracker
 from vot.workspace import Workspace
@@ -18,6 +20,7 @@ def load_workspace(folder: Path) -> Workspace:
     """The experiments of a stock stack get the guard of ours."""
     if not Workspace.exists(str(folder)):
         raise InputError(f"{folder} is not a workspace: it has no config.yaml. `vot-trackers workspace` makes one")
+    get_logger().setLevel(logging.WARNING)  # Below that, the toolkit prints progress of its own on stdout.
     try:
         workspace = Workspace.load(str(folder))
         for sequence in workspace.dataset:

@@ -18,6 +18,7 @@ HEADER = """\
 # Set an option with a line such as `arg_learning_rate = 0.02`; `vot-trackers list ID` shows them all.
 # Write a percent sign twice: %%.
 """
+INTERPRETER = f'"{sys.executable}"'  # The toolkit does not quote it.
 _LAUNCH_KEYS = {"python", "paths", "linkpaths", "timeout", "socket", "restart"}
 _DESCRIPTION_KEYS = {"command", "label", "protocol", "arguments", "env"}
 _THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"
@@ -52,13 +53,12 @@ def launchable(tracker: Tracker, sequence: Sequence) -> Tracker:
     """A copy that is set up for this machine and sequence, so that `trackers.ini` need hold nothing of either."""
     tracker = copy.deepcopy(tracker)
     launch, name = tracker._args, our_id(tracker)
-    interpreter = f'"{sys.executable}"'  # The toolkit does not quote it.
     if tracker.protocol == "traxpython":
-        launch.setdefault("python", interpreter)
+        launch.setdefault("python", INTERPRETER)
     if name:
         # Results are stamped with the code of this process, so the tracker's must import the same.
         paths = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
-        launch.update(python=interpreter, paths=paths[::-1])
+        launch.update(python=INTERPRETER, paths=paths[::-1])
         tracker._envvars.setdefault(entry.CHANNEL_VARIABLE, "ir" if "ir" in sequence.channels() else "color")
         for variable in _THREAD_LIMITS:
             tracker._envvars.setdefault(variable, "1")

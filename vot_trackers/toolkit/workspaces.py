@@ -70,7 +70,7 @@ def _origin(template: str, data: Path | None, url: str | None) -> dict[str, Any]
     if template == "demo":
         if data:
             raise InputError("the demo template makes its own sequences; for yours, leave --template out")
-        source, signature = _SCENES, digest_code("footage/synthetic*.py", "footage/synthetic/*.py")
+        source, signature = _SCENES, digest_code("footage/*.py")
     elif data:
         if not data.exists():
             raise InputError(f"{data} is not a file or folder")

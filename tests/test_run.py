@@ -1,0 +1,154 @@
+"""`vot-trackers run`, end to end through the real toolkit and TraX."""
+
+import json
+import os
+import re
+import resource
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from made_workspaces import add_other, clip, configure, contents, python, regions, wait_for, workspace_of, write_clip
+
+from vot_trackers.cli import main
+from vot_trackers.toolkit.workspaces import make_workspace
+
+
+def run(folder, *words, **keys):
+    return python("-m", "vot_trackers", "run", folder, *words, **keys)
+
+
+@contextmanager
+def started(*words):
+    command = [sys.executable, "-m", *map(str, words)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def reported(output):
+    return Path(re.search(r"^Report: (.*)$", output, re.M)[1])
+
+
+def test_a_run_gives_the_right_files_in_any_folder_and_the_same_boxes_on_two_workers(tmp_path):
+    frames, boxes = clip(24, jump=13)
+    write_clip(tmp_path / "data/leap 5%", frames, boxes)
+    (tmp_path / "data/leap 5%/occlusion.tag").write_text("1\n" * 24)
+    write_clip(tmp_path / "data/slow", *clip())
+    folder = tmp_path / "Linköping [100%]"
+    make_workspace(folder, "custom", tmp_path / "data")
+    configure(folder, "DSST_HOG", label="<b>Mörk</b> 5%%")
+    leap = (folder / "sequences/list.txt").read_text().splitlines()[0]
+    code, output = run(folder, "DSST_HOG")
+    assert code == 0, output
+
+    found = regions(folder, "DSST_HOG", leap)
+    assert [found[0], *found[13:19]] == [1, 2, 0, 0, 0, 0, 1]  # start, failure at the leap, restart five frames on
+    np.testing.assert_allclose(found[1:13] + found[19:], boxes[1:13] + boxes[19:], atol=1.5)
+    for name in ("time", "confidence", "efo_reference_v1"):
+        lines = (folder / f"results/DSST_HOG/baseline/{leap}/{leap}_001_{name}.value").read_text().splitlines()
+        assert len(lines) == 24 and all(float(line) > 0 for line in lines[1:13])
+    (analysis,) = folder.glob("analysis/*.json")
+    record = json.loads(analysis.read_text())["results"]["baseline"]["results"][0][0][-1]
+    assert record["failures"] == 0.5 and record["accuracy"] > 0.8
+    assert re.search(rf"<b>Mörk</b> 5% .* {record['accuracy']:.3f} +0.50 +{record['eao']:.3f}", output)
+    page = reported(output).read_text()
+    assert "&lt;b&gt;Mörk&lt;/b&gt; 5%" in page and "occlusion" in page
+
+    code, output = run(folder, "DSST_HOG", "--force", "--workers", "2")
+    assert code == 0, output
+    (shelf,) = folder.glob("superseded/DSST_HOG@*")
+    old, new = contents(shelf), contents(folder / "results/DSST_HOG")
+    assert [name for name in new if new[name] == old[name] and name.endswith(".bin")] == [n for n in old if ".bin" in n]
+
+
+def test_a_crash_or_a_bad_section_fails_the_run_but_not_the_other_trackers(tmp_path):
+    folder = workspace_of(tmp_path, template="otb")
+    add_other(folder)
+    add_other(folder, "CRASH", env_crash="1")
+    configure(folder, "GONE", protocol="trax", command="/no/such/program")
+    configure(folder, "MOSSE", learning_rate="0.1")
+    configure(folder, "DSST_IRS", arg_model="none.onnx")
+    code, output = run(folder, "CRASH", "GONE", "MOSSE", "DSST_IRS", "OTHER")
+    assert code == 1 and "Traceback" not in output
+    assert "out of luck" in Path(re.search(r"error: CRASH failed: a: .*\(log: (.*)\)", output)[1]).read_text()
+    assert re.search("GONE failed: .*/no/such/program", output)
+    assert re.search("MOSSE failed: .*arg_learning_rate", output)
+    assert re.search("DSST_IRS failed: .*none.onnx does not exist", output)
+    assert re.search("^OTHER +0", output, re.M) and reported(output).is_file()
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, "full disk"])
+def test_a_run_resumes(tmp_path, how):
+    folder = workspace_of(tmp_path, "ab")
+    starts = add_other(folder)
+    if how == "full disk":
+
+        def limit():  # Enough for the record with no files, but not for the one that lists them.
+            resource.setrlimit(resource.RLIMIT_FSIZE, (520, 520))
+
+        code, output = run(folder, "OTHER", preexec_fn=limit, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
+        assert code == 1 and "run again to resume" in output and "Traceback" not in output
+    else:
+        starts.with_suffix(".hold").touch()
+        with started("vot_trackers", "run", folder, "OTHER") as process:
+            wait_for(starts.read_text)
+            process.send_signal(how)
+            output = process.communicate(timeout=60)[0]  # The pipe closes only when the worker has gone too.
+        assert how == signal.SIGKILL or (process.returncode, output) == (130, "vot-trackers: interrupted\n")
+        starts.with_suffix(".hold").unlink()
+    if how != signal.SIGINT:
+        code, output = run(folder, "OTHER")
+        assert code == 0, output
+        assert regions(folder, "OTHER", "a") == regions(folder, "OTHER", "b") == [1] + [(20, 12, 20, 16)] * 13
+
+
+def test_a_cluster_finishes_although_a_worker_is_killed(tmp_path):
+    pytest.importorskip("distributed")
+    folder, notice = workspace_of(tmp_path, "abc"), tmp_path / "scheduler.json"
+    starts = add_other(folder)
+    starts.with_suffix(".hold").touch()
+    loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    with ExitStack() as stack:
+        stack.enter_context(started("dask", "scheduler", *loopback, "--port", "0", "--scheduler-file", notice))
+        wait_for(lambda: notice.exists() and notice.read_text().strip().endswith("}"))
+        address = json.loads(notice.read_text())["address"]
+        words = "dask", "worker", address, *loopback, "--nthreads", "1", "--no-nanny", "--local-directory", tmp_path
+        workers = [stack.enter_context(started(*words)) for _ in range(2)]
+        process = stack.enter_context(started("vot_trackers", "run", folder, "OTHER", "--scheduler", address))
+        wait_for(lambda: {str(worker.pid) for worker in workers} == set(starts.read_text().split()))
+        workers[0].kill()
+        starts.with_suffix(".hold").unlink()
+        output = process.communicate(timeout=120)[0]
+    assert process.returncode == 0, output
+    assert len(starts.read_text().split()) == 4  # one of the three twice
+    assert all(regions(folder, "OTHER", name) == [1] + [(20, 12, 20, 16)] * 13 for name in "abc")
+    assert reported(output).is_file()
+
+
+@pytest.mark.parametrize(
+    ("words", "file", "text", "cause"),
+    [
+        ("DSST_HUG", None, None, "no tracker 'DSST_HUG'; the choices are DSST_GIST"),
+        ("--workers 0", None, None, "at least 1"),
+        ("", "config.yaml", None, "is not a workspace"),
+        ("", "sequences/a/groundtruth.txt", None, "groundtruth.txt"),
+        ("", "trackers.ini", "", "lists no tracker"),
+        ("", "trackers.ini", "[A]\ncommand = a\nlabel = 5%\n", "label of [A] in trackers.ini holds a percent sign"),
+        ("", "trackers.ini", "\ufeff[A]\ncommand = a\n", "byte order mark"),
+        ("", "trackers.ini", "[A]\nlabel = a\n", "has no command"),
+        ("", "stack.yaml", "experiments:\n  many:\n    type: multistart\n", "use `vot evaluate`"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(tmp_path, capsys, words, file, text, cause):
+    folder = workspace_of(tmp_path)
+    if file:
+        (folder / file).unlink() if text is None else (folder / file).write_text(text, encoding="utf-8")
+    assert main(["run", str(folder), *words.split()]) == 1
+    assert cause in capsys.readouterr().err
