@@ -24,7 +24,6 @@ from vot_trackers.footage.layouts import Annotated, find_sequences
 from vot_trackers.footage.stream import Footage
 
 FORMAT = 1  # `import_format` in each `sequence` file
-ABSENT = "absent"  # the tag of frames without the target
 
 _COPIED = {".png": ".png", ".jpg": ".jpg", ".jpeg": ".jpg"}
 _log = logging.getLogger(__name__)
@@ -96,13 +95,10 @@ def _import(sequence: Annotated, folder: Path, progress: tqdm) -> None:
     sequence.check_count(count)
 
     write_groundtruth(folder / "groundtruth.txt", truth)
-    notes = {path: values[skipped:] for path, values in sequence.notes.items() if values}
-    if None in truth:
-        notes = {path: values for path, values in notes.items() if path.stem != ABSENT}
-        notes[Path(f"{ABSENT}.tag")] = [float(region is None) for region in truth]
-    for path, values in notes.items():
-        name = _safe_names([path.stem])[0] + path.suffix.lower()
-        (folder / name).write_text("".join(f"{value:.10g}\n" for value in values))
+    for path, values in sequence.notes.items():
+        if values:
+            name = _safe_names([path.stem])[0] + path.suffix.lower()
+            (folder / name).write_text("".join(f"{value:.10g}\n" for value in values[skipped:]))
     settings = {
         "channels.color": f"%08d{copied or '.png'}",
         "format": "default",

@@ -1,6 +1,5 @@
 """Frames from one file that holds them all: a `.npy` array or a multi-page TIFF."""
 
-import os
 import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 
 from vot_trackers.core.levels import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.stream import Footage, check_size
+from vot_trackers.footage.stream import Footage, check_size, opencv_path
 
 WHOLE = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
 _BATCH_BYTES = 16 << 20
@@ -55,7 +54,7 @@ def open_tiff(path: Path) -> Footage:
 
 def _tiff_pages(path: Path, first: int, count: int) -> list[Pixels]:
     try:
-        return list(cv2.imreadmulti(os.fspath(path), first, count, flags=WHOLE)[1])
+        return list(cv2.imreadmulti(opencv_path(path), first, count, flags=WHOLE)[1])
     except cv2.error:
         return []
 

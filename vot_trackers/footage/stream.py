@@ -1,8 +1,10 @@
 """What every source of frames is opened as, and the checks that all of them share."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from vot_trackers.core.frames import MAX_PIXELS, checked_pixels
 from vot_trackers.core.levels import Pixels
@@ -49,3 +51,8 @@ def check_size(path: Path, width: int, height: int) -> None:
     """Refuse, before anything is decoded, a file whose header announces frames past the limit."""
     if width * height > MAX_PIXELS:
         raise InputError(f"{path}: a frame is {width}x{height}, and the limit is {MAX_PIXELS:,} pixels")
+
+
+def opencv_path(path: Path) -> Any:
+    """Bytes, as OpenCV crashes on a name that is not UTF-8; absolute, as FFmpeg takes `cam:1.mp4` for a protocol."""
+    return os.fsencode(path.absolute())

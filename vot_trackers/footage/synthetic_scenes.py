@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from vot_trackers.core.simd import Floats
-from vot_trackers.footage import figures
+from vot_trackers.footage import synthetic_figures as figures
 
 WIDTH, HEIGHT = 320, 256
 MARGIN = 64  # scenery beyond each edge, for the camera to move over
