@@ -18,32 +18,63 @@ _PEAK_RATE = 0.02
 _MOMENTUM = 0.9
 _WEIGHT_DECAY = 5e-4
 _LONGEST_GRADIENT = 5.0
-# Thermal patches are smooth, so training never corrects the fine detail of the first filters' starting noise.
-# They start near zero, which leaves only what was learned.
-_FIRST_DEVIATION = 0.005
+# Thermal patches are smooth, so gradients never correct the fine detail of the first filters' starting noise.
+# They start small and decay fast, so that only what is learned remains.
+_FIRST_DEVIATION, _FIRST_DECAY = 0.02, 0.01
+_VARIANCE_FLOOR = 0.02  # Detail with less variance than this, in input units, is not evened out: much of it is noise.
 _CONTRAST, _BRIGHTNESS = 1.5, 0.2  # Augmentation: the largest factor, and the largest shift in input units.
 
 
-class Network(nn.Sequential):
+class FirstLayer(nn.Module):
+    """A 5x5 convolution with biases, in a form that makes all 20 filters learn.
+
+    Trained plainly, half of them fade away and most others become copies of the local mean, which holds nearly all of
+    a thermal patch's variance. So the filters are learned in a basis that evens out that variance, and each map is
+    standardised. Both steps are linear, and `folded` turns them into ordinary weights and biases.
+    """
+
+    def __init__(self, examples: Tensor) -> None:
+        super().__init__()
+        windows = examples.unfold(2, 5, 4).unfold(3, 5, 4).reshape(-1, 25)
+        variances, axes = torch.linalg.eigh(torch.cov(windows.T.double()))
+        self.basis = (axes * (_VARIANCE_FLOOR / (variances + _VARIANCE_FLOOR)).sqrt() @ axes.T).float()
+        self.coefficients = nn.Parameter(_FIRST_DEVIATION * torch.randn(20, 25))
+        self.standardise = nn.BatchNorm2d(20, momentum=0.02, affine=False)
+
+    def forward(self, images: Tensor) -> Tensor:
+        maps = nn.functional.conv2d(images, self._filters()[:, None])
+        return self.standardise(maps.contiguous(memory_format=torch.channels_last))
+
+    @torch.no_grad()
+    def folded(self) -> tuple[Floats, Floats]:
+        """Weights (20, 5, 5) and biases (20,) that give the same maps as this layer does after training."""
+        gains = (self.standardise.get_buffer("running_var") + self.standardise.eps).rsqrt()
+        biases = -gains * self.standardise.get_buffer("running_mean")
+        return (gains[:, None, None] * self._filters()).numpy(), biases.numpy()
+
+    def _filters(self) -> Tensor:
+        return (self.coefficients @ self.basis).reshape(20, 5, 5)
+
+
+class Network(nn.Module):
     """64x64 -> 5x5x20 -> 5x5x40 -> 4x4x80 -> 5x5x512 -> 512 -> classes."""
 
-    def __init__(self, classes: int) -> None:
-        layers: list[nn.Module] = []
-        for before, after, side in (1, 20, 5), (20, 40, 5), (40, 80, 4), (80, 512, 5):
+    def __init__(self, patches: Patches) -> None:
+        super().__init__()
+        self.first = FirstLayer(_inputs(patches.images[:: 1 + len(patches.images) // 1000]))
+        self.layers = nn.Sequential()
+        for convolution in self.first, nn.Conv2d(20, 40, 5), nn.Conv2d(40, 80, 4), nn.Conv2d(80, 512, 5):
             # The last block's maps are 1x1, which `ceil_mode` lets through its pooling.
-            layers += [nn.Conv2d(before, after, side), nn.ReLU(True), nn.Dropout(0.5), nn.MaxPool2d(2, ceil_mode=True)]
-        super().__init__(*layers, nn.Flatten(), nn.Linear(512, 512), nn.ReLU(True), nn.Linear(512, classes))
-        weighted = [layer for layer in self if isinstance(layer, nn.Conv2d | nn.Linear)]
-        for layer in weighted:
-            nn.init.kaiming_normal_(layer.weight, nonlinearity="linear")
-            nn.init.zeros_(layer.get_parameter("bias"))
-        nn.init.normal_(weighted[0].weight, std=_FIRST_DEVIATION)
+            self.layers.extend([convolution, nn.ReLU(True), nn.Dropout(0.5), nn.MaxPool2d(2, ceil_mode=True)])
+        self.layers.extend([nn.Flatten(), nn.Linear(512, 512), nn.ReLU(True), nn.Linear(512, len(patches.classes))])
+        for layer in self.layers:
+            if isinstance(layer, nn.Conv2d | nn.Linear):
+                nn.init.kaiming_normal_(layer.weight, nonlinearity="linear")
+                nn.init.zeros_(layer.get_parameter("bias"))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def first_layer(self) -> tuple[Floats, Floats]:
-        """Weights (20, 5, 5) and biases (20,)."""
-        weights, biases = (self.get_parameter(name).detach().numpy().copy() for name in ("0.weight", "0.bias"))
-        return weights[:, 0], biases
+    def forward(self, images: Tensor) -> Tensor:
+        return self.layers(images)
 
     @torch.no_grad()
     def accuracies(self, patches: Patches) -> NDArray[np.float64]:
@@ -58,9 +89,11 @@ def train(training: Patches, validation: Patches, epochs: int, seed: int, thread
     """The network after the last epoch. `validation` is only reported on, and never steers training."""
     torch.set_num_threads(threads)
     torch.manual_seed(seed)
-    network, count = Network(len(training.classes)), len(training.images)
+    network, count = Network(training), len(training.images)
     steps = math.ceil(count / _BATCH)
-    optimiser = torch.optim.SGD(network.parameters(), _PEAK_RATE, _MOMENTUM, weight_decay=_WEIGHT_DECAY, nesterov=True)
+    first = {"params": network.first.parameters(), "weight_decay": _FIRST_DECAY}
+    others = {"params": network.layers[1:].parameters()}
+    optimiser = torch.optim.SGD([first, others], _PEAK_RATE, _MOMENTUM, weight_decay=_WEIGHT_DECAY, nesterov=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: _rate_share((step + 0.5) / (epochs * steps)))
     with tqdm(total=epochs * steps, desc="training", unit="batch", disable=None) as progress:
         for epoch in range(1, epochs + 1):

@@ -14,12 +14,12 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.frames import checked_pixels
 from vot_trackers.core.levels import Levels
 from vot_trackers.errors import InputError
+from vot_trackers.footage.frames import IMAGES, entries, files_in, read_image
 
 SIDE = 64
 MOST_PATCHES = 1_000_000
 _MOST_BYTES = MOST_PATCHES * SIDE * SIDE
 _ARRAYS = "images", "labels", "classes", "groups"
-_IMAGE_ENDINGS = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"}
 
 
 @dataclass(frozen=True)
@@ -108,9 +108,7 @@ def _load_arrays(path: Path) -> dict[str, NDArray[Any]]:
 
 
 def _read_folder(root: Path) -> Patches:
-    from vot_trackers.footage.frames import read_image
-
-    files = {folder.name: _image_files(folder) for folder in _entries(root) if folder.is_dir()}
+    files = {folder.name: _image_files(folder) for folder in entries(root) if folder.is_dir()}
     if not files:
         raise InputError(f"{root} holds no folders; it needs one folder of images for each class")
     for name, paths in files.items():
@@ -127,18 +125,8 @@ def _read_folder(root: Path) -> Patches:
     return Patches(images, labels, tuple(files), np.unique(groups, return_inverse=True)[1])
 
 
-def _entries(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
-
-
 def _image_files(folder: Path) -> list[Path]:
-    paths = []
-    for path in _entries(folder):
-        if path.is_dir():
-            paths += _image_files(path)
-        elif path.suffix.lower() in _IMAGE_ENDINGS:
-            paths.append(path)
-    return paths
+    return files_in(folder, IMAGES) + [path for sub in entries(folder) if sub.is_dir() for path in _image_files(sub)]
 
 
 def _grey_patch(image: NDArray[Any], name: str) -> NDArray[np.uint8]:
