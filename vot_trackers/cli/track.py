@@ -122,7 +122,7 @@ def _write_rows(table: TextIO, index: int, estimates: Sequence[Estimate]) -> Non
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C back until the frame is done, so that the table and the video end together. A second one is not held."""
+    """Hold Ctrl-C back once, until the frame is done, so that the table and the video end together."""
     presses = []
 
     def hold(*_: object) -> None:

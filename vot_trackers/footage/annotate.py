@@ -12,7 +12,7 @@ from vot_trackers.core.levels import Levels, Pixels
 from vot_trackers.core.tracker import Estimate
 from vot_trackers.errors import InputError
 from vot_trackers.footage.stream import opencv_path
-from vot_trackers.footage.video import open_video
+from vot_trackers.footage.video import stored_frames
 
 CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
 _COLOURS = ((80, 230, 60), (0, 160, 255), (255, 190, 60), (220, 110, 255), (60, 240, 240), (90, 90, 255))  # BGR
@@ -63,9 +63,9 @@ class AnnotatedVideo:
         self._writer.release()
 
     def verify(self) -> None:
-        """OpenCV reports no error when a write fails, so read the closed file's header back."""
+        """OpenCV reports no error when a write fails, so count what the closed file holds."""
         try:
-            whole = (open_video(self._path).length or 0) >= self._count
+            whole = stored_frames(self._path) >= self._count
         except InputError:
             whole = False
         if not whole:

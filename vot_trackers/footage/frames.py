@@ -69,8 +69,12 @@ def open_images(files: Sequence[Path]) -> Footage:
     """One folder's images as frames. Beside numbered ones, those without a number, such as a preview, are left out."""
     frames = tuple(sorted([f for f in files if _NUMBER.search(f.stem)] or files, key=lambda f: natural(f.stem)))
     _check_one_series(frames)
-    if len(frames) == 1 and frames[0].suffix.lower() in STACKS:
-        return open_tiff(frames[0])
+    if frames[0].suffix.lower() in STACKS:
+        stack = open_tiff(frames[0])
+        if len(frames) == 1:
+            return stack
+        if (stack.length or 0) > 2:  # A second page may be a thumbnail.
+            raise InputError(f"{frames[0]} is a stack of {stack.length} pages, not one frame; give one stack at a time")
     return Footage(frames[0].parent, len(frames), lambda start: map(read_image, frames[start:]), frames)
 
 

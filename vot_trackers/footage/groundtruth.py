@@ -18,6 +18,7 @@ MAX_BYTES = 100 * 10**6
 _LARGEST = 1e6  # pixels
 _MISSING = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # A spreadsheet's #DIV/0! is a damaged value, not a comment.
 _SYNONYMS = {
     **dict.fromkeys(("left", "xmin", "xtl"), "x"),
     **dict.fromkeys(("top", "ymin", "ytl"), "y"),
@@ -45,7 +46,7 @@ def read_groundtruth(path: str | os.PathLike[str], *, origin: int = 0) -> list[R
     start = next((index for index, (_, line) in enumerate(lines) if _is_data(line)), None)
     if start is None:
         raise InputError(f"{path} holds no boxes")
-    data = [(number, line) for number, line in lines[start:] if not line.lstrip().startswith("#")]
+    data = [(number, line) for number, line in lines[start:] if not _COMMENT.match(line)]
     separator = _separator(max((line for _, line in data[:100]), key=len))
     rows = []
     for number, line in data:
@@ -110,7 +111,9 @@ class _Columns:
                         self._names, self._convert = names, convert
                         self._wanted = [names.index(name) for name in header.split()]
                         return
-                if width == 4 == len(_trimmed(_split(line, separator))) and not line.startswith("#"):
+        for number, line in above[-1:]:
+            with _at(path, number):
+                if width == 4 == len(_trimmed(_split(line, separator))) and not _COMMENT.match(line):
                     raise InputError(f"cannot tell what the columns {line.strip()!r} are; name them x,y,w,h")
 
     def region(self, fields: list[str]) -> Region:
@@ -187,7 +190,7 @@ def _is_data(line: str) -> bool:
     """Whether a line is mostly numbers. A row with one typing error is, and so is reported and not skipped."""
     words = [word for word in re.split(r'[,;\s"]+', line) if word]
     numeric = sum(bool(_NUMBER.fullmatch(word)) or word.lower() in _MISSING for word in words)
-    return not line.lstrip().startswith("#") and (numeric == len(words) or numeric >= 3)
+    return not _COMMENT.match(line) and (numeric == len(words) or numeric >= 3)
 
 
 def _separator(line: str) -> str:

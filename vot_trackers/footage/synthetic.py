@@ -24,9 +24,9 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.levels import Pixels
 from vot_trackers.core.simd import Floats
 from vot_trackers.errors import InputError
-from vot_trackers.footage.synthetic_figures import SIDE
 from vot_trackers.footage.frames import write_image
 from vot_trackers.footage.groundtruth import write_groundtruth
+from vot_trackers.footage.synthetic_figures import SIDE
 from vot_trackers.footage.synthetic_scenes import HEIGHT, MARGIN, SCENES, WIDTH, Actor, Moment, Scene, Scenery
 
 NAMES = tuple(SCENES)

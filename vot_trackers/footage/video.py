@@ -43,6 +43,12 @@ def open_video(path: Path) -> Footage:
     return Footage(path, length if length > 0 else None, decode, fps=fps if 0 < fps <= 1000 else None, is_video=True)
 
 
+def stored_frames(path: Path) -> int:
+    """How many frames the file holds, counted without decoding them."""
+    with _capture(path, cv2.CAP_PROP_FORMAT, -1) as packets:
+        return sum(iter(packets.grab, False))
+
+
 def _is_deep(path: Path, pixel_format: int) -> bool:
     """Whether OpenCV can give 16 bits. It would cut other radiometric formats to 8, and so erase a narrow band."""
     tag = (pixel_format & 0xFFFFFFFF).to_bytes(4, "little")
@@ -61,10 +67,8 @@ def _explain_shortfall(path: Path, count: int, length: int, reached_end: bool) -
     if path.suffix.lower() not in _INDEXED:
         if count < length - 2:
             _log.warning("%s: its rate varies, its sound runs on, or it is damaged", words)
-    elif not reached_end:
-        with _capture(path, cv2.CAP_PROP_FORMAT, -1) as packets:
-            if sum(iter(packets.grab, False)) < length:
-                raise InputError(f"{words}: it is damaged or cut short")
+    elif not reached_end and stored_frames(path) < length:
+        raise InputError(f"{words}: it is damaged or cut short")
 
 
 @contextmanager

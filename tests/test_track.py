@@ -1,0 +1,245 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from made_footage import box, contents, film, write_folder, write_video
+
+import vot_trackers
+from vot_trackers import Box, catalog
+from vot_trackers.cli import main
+from vot_trackers.footage.frames import open_frames, read_image
+
+BOX = "--box", "10,10,16,16"
+QUICK = "--tracker", "MOSSE"
+COMMAND = sys.executable, "-m", "vot_trackers", "track"
+
+
+@pytest.fixture(autouse=True)
+def clip(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    np.save("clip.npy", film(8, np.uint16))
+
+
+@pytest.fixture
+def track(capsys):
+    def track(*words, code=0):
+        assert main(["track", *map(str, words)]) == code
+        printed = capsys.readouterr()
+        return printed.err if code else printed.out
+
+    return track
+
+
+def table(text):
+    return np.loadtxt(text.splitlines(), delimiter=",", skiprows=1, ndmin=2)
+
+
+def assert_follows(rows, target=0):
+    assert all(Box(*row[1:5]).overlap(Box(*box(int(row[0]), target))) > 0.6 for row in rows)
+
+
+def test_every_kind_of_source_gives_the_default_trackers_boxes(tmp_path, track):
+    frames = film(8, np.uint16)
+    tifffile.imwrite("clip.tif", frames)
+    sources = "clip.tif", write_video(tmp_path / "é 5%.mkv", frames), write_folder(tmp_path / "f", frames, "{}.png", 7)
+    text = track("clip.npy", *BOX)
+    assert [track(source, *BOX) for source in sources] == [text] * 3
+    assert text.startswith("frame,x,y,w,h,confidence\n0,10.000,10.000,16.000,16.000,1.000\n")
+    tracker = vot_trackers.create()
+    tracker.init(frames[0], box(0))
+    expected = [(index, *e.box, e.confidence) for index, e in enumerate(map(tracker.update, frames[1:]), 1)]
+    np.testing.assert_allclose(table(text)[1:], expected, atol=6e-4)
+    assert_follows(table(text))
+
+
+def test_several_targets_between_two_frames(tmp_path, track):
+    words = "--box", "14 10 16 16", "--box", "(66, 48, 16, 16)", "--start", 2, "--end", 6
+    assert track("clip.npy", *QUICK, *words, "--out", "new/boxes.csv") == ""
+    text = (tmp_path / "new/boxes.csv").read_text()
+    assert text.startswith("frame,x,y,w,h,confidence,target\n")
+    assert table(text)[:, [0, 6]].tolist() == [[index, target] for index in range(2, 7) for target in (0, 1)]
+    for target in (0, 1):
+        assert_follows(table(text)[target::2], target)
+
+
+def test_options_reach_the_tracker_and_a_box_may_start_outside(track):
+    words = "clip.npy", *QUICK, "--box", "-2,8,30,20"
+    assert table(track(*words))[0, 1] == -2
+    assert track(*words) != track(*words, "--option", "learning_rate=0.9")
+
+
+@pytest.mark.parametrize("name", ["out 5%d é.mp4", "out.AVI", "out.mkv", "out.mov", "out.webm"])
+def test_a_video_of_16_bit_frames_is_watchable(track, name):
+    frames = film(8, np.uint16)[:, :71, :95]
+    frames[3:] += 900  # the shutter's recalibration
+    frames[5:, 30:40, 80:] = 30000  # something hot
+    np.save("clip.npy", frames)
+    rows = table(track("clip.npy", *BOX, *QUICK, "--video", name, "--fps", 9))
+    video = open_frames(name)
+    pictures = np.array(list(video)).astype(int)
+    assert (video.fps, pictures.shape) == (9, (8, 496, 666, 3))
+    ground = pictures[:, 220:300, :300].mean((1, 2, 3))
+    assert np.ptp(ground) < 4
+    for picture, (_, x, y, w, h, _) in zip(pictures, (rows * 7).round().astype(int), strict=True):
+        blue, green, red = picture[y + h // 2, x + w]
+        assert green > max(blue, red) + 50
+        assert picture[y + 20 : y + h - 20, x + 20 : x + w - 20].mean() > ground[0] + 120
+
+
+@pytest.mark.parametrize("tracker", ["MOSSE", catalog.DEFAULT])
+def test_the_view_shows_the_response_and_changes_no_box(track, tracker):
+    words = "clip.npy", *BOX, "--tracker", tracker
+    assert track(*words, "--view", "view.png", "--view-frame", 4) == track(*words)
+    picture = read_image("view.png").astype(int)
+    assert (np.ptp(picture[:, -picture.shape[1] // 4 :], axis=2) > 30).mean() > 0.02
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ((), "give --box"),
+        (("--box", "1,2,3"), "four numbers"),
+        (("--box", "10,10,0,5"), "empty"),
+        (("--box", "nan,10,5,5"), "NaN"),
+        (("--box", "500,10,5,5"), "outside the 96x72 frame"),
+        ((*BOX, "--tracker", "mose"), "did you mean MOSSE"),
+        ((*BOX, *QUICK, "--option", "learnin_rate=1"), "did you mean learning_rate"),
+        ((*BOX, "--option", "fast"), "NAME=VALUE"),
+        ((*BOX, "--tracker", "DSST_IRS", "--option", "model=gone.onnx"), "gone.onnx"),
+        ((*BOX, "--start", 8), "no frame 8: its 8 frames count from 0"),
+        ((*BOX, "--start", -1), "--start"),
+        ((*BOX, "--start", 3, "--end", 2), "before the start"),
+        ((*BOX, "--video", "a.gif"), "must end in"),
+        ((*BOX, "--video", "a.mp4", "--fps", "nan"), "--fps"),
+        ((*BOX, "--out", "a.mp4"), "--video"),
+        ((*BOX, "--out", "."), "is a folder"),
+    ],
+)
+def test_a_mistake_is_named_and_spares_an_earlier_result(tmp_path, track, words, cause):
+    (tmp_path / "old.csv").write_text("earlier")
+    before = contents(tmp_path)
+    assert cause in track("clip.npy", "--out", "old.csv", *words, code=1)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("v.avi", "--video", "v.avi"),
+        ("v.avi", "--video", "new/../v.avi"),
+        ("v.avi", "--video", "soft.avi"),
+        ("v.avi", "--out", "hard.csv"),
+        ("f", "--view", "f/00000002.png"),
+        ("f", "--view", "f/view1.png"),
+        ("f", "--out", "f/groundtruth.txt"),
+        ("f", "--tracker", "DSST_IRS", "--option", "model=own.onnx", "--out", "own.onnx"),
+    ],
+)
+def test_an_output_never_replaces_an_input(tmp_path, track, words):
+    write_video(tmp_path / "v.avi", film())
+    os.symlink("v.avi", "soft.avi")
+    os.link("v.avi", "hard.csv")
+    (write_folder(tmp_path / "f", film()) / "groundtruth.txt").write_text("1,2,3,4")
+    (tmp_path / "own.onnx").write_text("weights")
+    before = contents(tmp_path)
+    message = track(*words, *BOX, code=1)
+    assert "would replace an input" in message or "among the frames" in message
+    assert contents(tmp_path) == before
+
+
+def test_an_unreadable_frame_keeps_the_rows_and_the_video_before_it(tmp_path, track):
+    (write_folder(tmp_path / "f", film()) / "00000006.png").write_text("damaged")
+    assert "00000006.png" in track("f", *BOX, *QUICK, "--out", "a.csv", "--video", "a.mp4", code=1)
+    assert len(table((tmp_path / "a.csv").read_text())) == len(list(open_frames("a.mp4"))) == 5
+
+
+def test_ctrl_c_keeps_whole_rows_and_a_playable_video():
+    np.save("long.npy", film(4000))
+    words = [*COMMAND, "long.npy", *BOX, *QUICK, "--video", "a.mp4"]
+    with subprocess.Popen(
+        words,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
+    ) as process:
+        text = "".join(process.stdout.readline() for _ in range(6))
+        process.send_signal(signal.SIGINT)
+        rows = table(text + process.stdout.read())
+        assert (process.wait(), process.stderr.read()) == (130, "vot-trackers: interrupted\n")
+    assert 5 <= len(rows) < 4000 and rows[:, 0].tolist() == list(range(len(rows)))
+    assert len(list(open_frames("a.mp4"))) == len(rows)
+
+
+def test_a_video_that_could_not_be_written_whole_is_an_error():
+    resource = pytest.importorskip("resource")
+    np.save("long.npy", film(60))
+    done = subprocess.run(
+        [*COMMAND, "long.npy", *BOX, *QUICK, "--video", "a.avi"],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000)),
+    )
+    assert done.returncode == 1 and "not written whole" in done.stderr and len(table(done.stdout)) == 60
+
+
+@pytest.fixture
+def display(clip, monkeypatch):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    words = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+            yield
+        finally:
+            server.terminate()
+
+
+def xdotool(*words):
+    return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=60).strip()
+
+
+@pytest.mark.parametrize("key", ["Return", "Escape"])
+def test_boxes_drawn_with_the_mouse(display, key):
+    with subprocess.Popen([*COMMAND, "clip.npy", *QUICK], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            window = xdotool("search", "--sync", "--onlyvisible", "--name", "^vot-trackers$")
+            while "960x720" not in xdotool("getwindowgeometry", window):  # ten times the frame
+                time.sleep(0.1)
+            xdotool("windowfocus", "--sync", window)
+            move, pause = ("mousemove", "--window", window), ("sleep", 0.3)
+            for start, end in (((100, 100), (260, 260)), ((860, 640), (700, 480)), ((400, 300), (500, 400))):
+                xdotool(*move, *start, *pause, "mousedown", 1, *move, *end, *pause, "mouseup", 1, *pause)
+            xdotool("key", "BackSpace", *pause, "key", key)
+            text = process.communicate(timeout=60)[0]
+        finally:
+            process.kill()
+    if key == "Escape":
+        assert (process.returncode, text) == (1, "")
+    else:
+        assert len(table(text)) == 16
+        np.testing.assert_allclose(table(text)[:2, 1:5], [box(0), box(0, 1)], atol=0.3)
+
+
+def test_a_window_that_cannot_open_is_a_plain_error(display, monkeypatch, track):
+    monkeypatch.setenv("QT_QPA_PLATFORM", "missing")
+    assert "give --box" in track("clip.npy", code=1)
+
+
+def test_the_hedgehogs_hottest_pixel_stays_in_the_box(real_data, track):
+    folder = real_data / "radiometric" / "hedgehog"
+    for frame, (_, x, y, w, h, _) in zip(
+        open_frames(folder), table(track(folder, "--box", "36,53,14,12")), strict=True
+    ):
+        col, row = cv2.minMaxLoc(frame)[3]
+        assert x <= col + 0.5 <= x + w and y <= row + 0.5 <= y + h
