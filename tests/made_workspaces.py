@@ -53,11 +53,11 @@ def write_clip(folder, frames, rows, first="", pattern="{:08d}.png"):
     return folder
 
 
-def workspace_of(tmp_path, names=("a",), template="custom", folder="space"):
+def workspace_of(tmp_path, names=("a",), template="custom", count=14):
     for name in names:
-        write_clip(tmp_path / "data" / name, *clip())
-    make_workspace(tmp_path / folder, template, tmp_path / "data")
-    return tmp_path / folder
+        write_clip(tmp_path / "data" / name, *clip(count))
+    make_workspace(tmp_path / "space", template, tmp_path / "data")
+    return tmp_path / "space"
 
 
 def configure(folder, section, **keys):

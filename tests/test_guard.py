@@ -58,10 +58,11 @@ def test_changed_options_set_results_aside_and_changing_back_restores_them(folde
     (folder / "cache/analysis").mkdir()
     configure(folder, "MOSSE", arg_learning_rate="0.9")
     cause = "outdated results (changed: arg_learning_rate)"
-    assert cause in summary_table(workspace := Workspace.load(str(folder)), [workspace.registry["MOSSE"]])
+    workspace = Workspace.load(str(folder))
+    assert cause in summary_table(workspace, [workspace.registry["MOSSE"]])
     assert cause in vot(folder, "report")[1] and not (folder / "reports").exists()
     new = evaluate(folder, "MOSSE")
-    assert new["baseline/a/a_001_confidence.value"] != old["baseline/a/a_001_confidence.value"]
+    assert new["baseline/a/a_001.bin"] != old["baseline/a/a_001.bin"]
     assert [contents(shelf) for shelf in folder.glob("superseded/MOSSE@*")] == [old]
     assert not (folder / "cache/analysis").exists()
     configure(folder, "MOSSE", arg_learning_rate="0.125")

@@ -86,15 +86,16 @@ def test_a_crash_or_a_bad_section_fails_the_run_but_not_the_other_trackers(tmp_p
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, "full disk"])
 def test_a_run_resumes(tmp_path, how):
-    folder = workspace_of(tmp_path, "ab")
+    folder = workspace_of(tmp_path, "ab", "otb", 50)
     starts = add_other(folder)
     if how == "full disk":
 
-        def limit():  # Enough for the record with no files, but not for the one that lists them.
-            resource.setrlimit(resource.RLIMIT_FSIZE, (520, 520))
+        def limit():  # No file can grow as long as a trajectory.
+            resource.setrlimit(resource.RLIMIT_FSIZE, (700, 700))
 
         code, output = run(folder, "OTHER", preexec_fn=limit, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
         assert code == 1 and "run again to resume" in output and "Traceback" not in output
+        assert (folder / "results/OTHER/baseline/a/a_001.bin").stat().st_size == 700
     else:
         starts.with_suffix(".hold").touch()
         with started("vot_trackers", "run", folder, "OTHER") as process:
@@ -106,7 +107,7 @@ def test_a_run_resumes(tmp_path, how):
     if how != signal.SIGINT:
         code, output = run(folder, "OTHER")
         assert code == 0, output
-        assert regions(folder, "OTHER", "a") == regions(folder, "OTHER", "b") == [1] + [(20, 12, 20, 16)] * 13
+        assert regions(folder, "OTHER", "a") == regions(folder, "OTHER", "b") == [1] + [(20, 12, 20, 16)] * 49
 
 
 def test_a_cluster_finishes_although_a_worker_is_killed(tmp_path):

@@ -38,7 +38,7 @@ class Guarded(MultiRunExperiment):
         if _is_absent(sequence.groundtruth(0)):
             raise InputError(f"the first frame of {sequence.name} has no target to start on")
         writer = copy.copy(self)
-        vars(writer).update(_writing=True, skip_tags=[*getattr(self, "skip_tags", ()), _ABSENT])
+        writer.__dict__.update(_writing=True, skip_tags=[*getattr(self, "skip_tags", ()), _ABSENT])
         with self._pair(tracker, sequence, as_is=False).writing(force):
             super(Guarded, writer).execute(registry.launchable(tracker, sequence), _Gaps(sequence), False, callback)
 

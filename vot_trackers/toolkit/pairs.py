@@ -40,8 +40,12 @@ class Pair:
         if not files:
             return None
         if record is None:
-            if (self.folder / RECORD).exists() or not all(map(self._is_whole, files)):
+            if (self.folder / RECORD).exists():
                 return DAMAGED
+            for path in files:
+                if (length := _length(path)) != self.frames:
+                    cut = length is None or path.suffix == ".value"
+                    return DAMAGED if cut else f"results of {length} frames in place of {self.frames}"
             return "results of unknown settings" if self.ours and self.provenance else None
         if self.provenance and (changed := changes(record["provenance"], self.provenance)):
             return f"outdated results (changed: {', '.join(changed)})"
@@ -100,16 +104,6 @@ class Pair:
     def _checksums(self) -> dict[str, str]:
         return {path.name: digest_files([path]) for path in self._files()}
 
-    def _is_whole(self, path: Path) -> bool:
-        if path.suffix == ".value":
-            return len(path.read_bytes().splitlines()) == self.frames
-        try:
-            with path.open("rb" if path.suffix == ".bin" else "r") as file:
-                regions = read_trajectory(file)
-        except (struct.error, IndexError, OSError, ValueError):
-            return False
-        return len(regions) == self.frames and all(region is not None for region in regions)
-
     def _record(self) -> dict[str, Any] | None:
         try:
             record = json.loads((self.folder / RECORD).read_bytes())
@@ -126,3 +120,15 @@ class Pair:
             draft = self.folder / f"{RECORD}.part"
             draft.write_text(json.dumps({"format": FORMAT_VERSION, **record}, indent=1))
             draft.replace(self.folder / RECORD)
+
+
+def _length(path: Path) -> int | None:
+    """The frames that a trajectory or property file covers; None if it is unreadable."""
+    if path.suffix == ".value":
+        return len(path.read_bytes().splitlines())
+    try:
+        with path.open("rb" if path.suffix == ".bin" else "r") as file:
+            regions = read_trajectory(file)
+    except (struct.error, IndexError, OSError, ValueError):
+        return None
+    return len(regions) if all(region is not None for region in regions) else None

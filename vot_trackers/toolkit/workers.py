@@ -7,8 +7,10 @@ import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+
+import psutil
 
 from vot_trackers.errors import InputError
 
@@ -45,11 +47,14 @@ def cluster(address: str) -> Iterator[Executor]:
 
 
 def _follow(lifeline: Connection) -> None:
-    """End this worker as soon as the run is interrupted or killed. Its tracker ends when their pipe closes."""
+    """End this worker and its tracker as soon as the run is interrupted or killed."""
 
     def watch() -> None:
         lifeline.poll(None)
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the run, which then lets go of the lifeline.
     threading.Thread(target=watch, daemon=True).start()

@@ -130,7 +130,7 @@ def _scratch(folder: Path) -> Iterator[Path]:
                 shutil.rmtree(scratch, ignore_errors=True)
     except BaseException:
         with suppress(OSError):
-            lock.unlink(missing_ok=True)
             for path in made:
+                lock.unlink(missing_ok=True)
                 path.rmdir()
         raise
