@@ -13,7 +13,7 @@ from hypothesis.extra import numpy as arrays
 from made_footage import film, write_folder, write_video
 
 from vot_trackers import InputError
-from vot_trackers.footage import stacks
+from vot_trackers.footage import stacks, video
 from vot_trackers.footage.frames import open_frames, read_image, write_image
 
 
@@ -129,6 +129,12 @@ def test_a_16_bit_video_is_read_whole_under_any_name(tmp_path, monkeypatch, name
     monkeypatch.chdir(tmp_path)
     same(open_frames(name), frames)
     assert open_frames(name).fps == 12
+
+
+@pytest.mark.parametrize("tag", [b"Y1\0\x0e", b"\x10\x001Y", b"Y3\x0b\x10"])  # gray14le, gray16be, yuv420p16le
+def test_a_deep_video_is_never_cut_to_8_bits(tmp_path, tag):
+    with pytest.raises(InputError, match="gray16le"):
+        video._is_deep(tmp_path, int.from_bytes(tag, "little"))
 
 
 @pytest.mark.parametrize(

@@ -233,6 +233,9 @@ def test_links_and_damaged_zips_are_refused(tmp_path, refused):
     link = zipfile.ZipInfo("link")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
     refused(pack(tmp_path / "a.zip", {link: ".."}), "link")
+    squeezed = zipfile.ZipInfo("a")
+    squeezed.compress_type = zipfile.ZIP_BZIP2
+    refused(pack(tmp_path / "a.zip", {squeezed: "1"}), "other than deflate")
     refused(pack(tmp_path / "a.zip", {"a": "1", "./a": "2"}), "twice")
     (tmp_path / "a.zip").write_bytes((tmp_path / "a.zip").read_bytes()[:-30])
     refused(tmp_path / "a.zip", "cut short")

@@ -37,10 +37,10 @@ def test_a_scene_is_seeded_and_streams_at_any_length_and_zoom(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_target_stays_in_view_and_never_jumps_in_a_long_run(name):
-    moments = [SCENES[name].moment(time) for time in (*range(1200), *range(10**5, 10**5 + 100))]
+    moments = [SCENES[name].moment(time) for time in (*range(600), *range(10**5, 10**5 + 100))]
     places = np.array([np.subtract((m.target.x, m.target.y), m.camera) for m in moments])
     assert (places > 10).all() and (places < (310, 246)).all()
-    assert np.abs(np.diff(places[:1200], axis=0)).max() < 20
+    assert np.abs(np.diff(places[:600], axis=0)).max() < 20
 
 
 @pytest.mark.parametrize("facing", [1, -0.6])

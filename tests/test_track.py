@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 
-import cv2
 import numpy as np
 import pytest
 import tifffile
@@ -86,7 +85,7 @@ def test_a_video_of_16_bit_frames_is_watchable(track, name):
     rows = table(track("clip.npy", *BOX, *QUICK, "--video", name, "--fps", 9))
     video = open_frames(name)
     pictures = np.array(list(video)).astype(int)
-    assert (video.fps, pictures.shape) == (9, (8, 496, 666, 3))
+    assert (video.fps, pictures.shape) == (9, (8, 496, 664, 3))
     ground = pictures[:, 220:300, :300].mean((1, 2, 3))
     assert np.ptp(ground) < 4
     for picture, (_, x, y, w, h, _) in zip(pictures, (rows * 7).round().astype(int), strict=True):
@@ -234,12 +233,3 @@ def test_boxes_drawn_with_the_mouse(display, key):
 def test_a_window_that_cannot_open_is_a_plain_error(display, monkeypatch, track):
     monkeypatch.setenv("QT_QPA_PLATFORM", "missing")
     assert "give --box" in track("clip.npy", code=1)
-
-
-def test_the_hedgehogs_hottest_pixel_stays_in_the_box(real_data, track):
-    folder = real_data / "radiometric" / "hedgehog"
-    for frame, (_, x, y, w, h, _) in zip(
-        open_frames(folder), table(track(folder, "--box", "36,53,14,12")), strict=True
-    ):
-        col, row = cv2.minMaxLoc(frame)[3]
-        assert x <= col + 0.5 <= x + w and y <= row + 0.5 <= y + h

@@ -1,6 +1,5 @@
 """Unpacking a zip so that it can neither write outside its folder nor fill the disk."""
 
-import lzma
 import shutil
 import stat
 import zipfile
@@ -32,7 +31,7 @@ def unpack(archive: Path, folder: Path) -> None:
                     shutil.copyfileobj(source, target)
     except (FileExistsError, NotADirectoryError) as error:
         raise InputError(f"{archive} would write {Path(error.filename).relative_to(folder)} twice") from None
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, UnicodeError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, UnicodeError, NotImplementedError) as error:
         raise InputError(f"cannot unpack {archive}: it is damaged, cut short or not a plain zip ({error})") from None
 
 
@@ -56,6 +55,7 @@ def _parts(archive: Path, member: zipfile.ZipInfo) -> tuple[str, ...]:
         raise InputError(f"{archive} holds {member.filename!r}, which points outside its folder")
     if stat.S_ISLNK(member.external_attr >> 16):
         raise InputError(f"{archive} holds the link {member.filename!r}; pack the file itself")
-    if member.flag_bits & 1:
-        raise InputError(f"{archive} is protected by a password; unpack it, and give the folder")
+    # zipfile bounds the memory that it unpacks into for deflate alone.
+    if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError(f"{archive} has a password or a method other than deflate; unpack it, and give the folder")
     return path.parts

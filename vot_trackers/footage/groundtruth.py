@@ -34,7 +34,7 @@ _Convert = Callable[..., tuple[float, ...]]
 _HEADERS: dict[str, _Convert] = {
     "x1 y1 x2 y2 x3 y3 x4 y4": lambda *corners: corners,
     **dict.fromkeys(("x y w h", "x1 y1 w h"), lambda *box: box),
-    **dict.fromkeys(("x y x2 y2", "x1 y1 x2 y2"), lambda x, y, x2, y2: (x, y, x2 - x, y2 - y)),
+    **dict.fromkeys(("x y x2 y2", "x1 y1 x2 y2"), lambda *v: (v[0], v[1], v[2] - v[0], v[3] - v[1])),
     "cx cy w h": lambda *box: tuple(Box.around(*box)),
 }
 

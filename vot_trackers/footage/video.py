@@ -76,7 +76,8 @@ def _capture(path: Path, *settings: int) -> Iterator[cv2.VideoCapture]:
     with _quiet():
         capture = cv2.VideoCapture(opencv_path(path), cv2.CAP_FFMPEG, settings)
     try:
-        if not capture.isOpened():
+        # FFmpeg plays a text file as ANSI art.
+        if not capture.isOpened() or capture.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"ansi"):
             cause = "it is damaged, or not a video, a TIFF or a .npy stack"
             raise InputError(f"cannot read {path}: {cause if os.access(path, os.R_OK) else 'permission denied'}")
         yield capture
