@@ -62,7 +62,8 @@ def test_changed_options_set_results_aside_and_changing_back_restores_them(folde
     assert cause in summary_table(workspace, [workspace.registry["MOSSE"]])
     assert cause in vot(folder, "report")[1] and not (folder / "reports").exists()
     new = evaluate(folder, "MOSSE")
-    assert new["baseline/a/a_001.bin"] != old["baseline/a/a_001.bin"]
+    assert json.loads(new["baseline/a/provenance.json"])["provenance"]["tracker"]["arg_learning_rate"] == 0.9
+    assert new["baseline/a/a_001_time.value"] != old["baseline/a/a_001_time.value"]
     assert [contents(shelf) for shelf in folder.glob("superseded/MOSSE@*")] == [old]
     assert not (folder / "cache/analysis").exists()
     configure(folder, "MOSSE", arg_learning_rate="0.125")
