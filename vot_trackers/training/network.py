@@ -2,6 +2,7 @@
 
 import math
 import sys
+from typing import Any
 
 import numpy as np
 import torch
@@ -91,7 +92,7 @@ def train(training: Patches, validation: Patches, epochs: int, seed: int, thread
     torch.manual_seed(seed)
     network, count = Network(training), len(training.images)
     steps = math.ceil(count / _BATCH)
-    first = {"params": network.first.parameters(), "weight_decay": _FIRST_DECAY}
+    first: dict[str, Any] = {"params": network.first.parameters(), "weight_decay": _FIRST_DECAY}
     others = {"params": network.layers[1:].parameters()}
     optimiser = torch.optim.SGD([first, others], _PEAK_RATE, _MOMENTUM, weight_decay=_WEIGHT_DECAY, nesterov=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: _rate_share((step + 0.5) / (epochs * steps)))

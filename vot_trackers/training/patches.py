@@ -95,7 +95,7 @@ def _read_npz(path: Path) -> Patches:
 
 def _load_arrays(path: Path) -> dict[str, NDArray[Any]]:
     try:
-        with np.lib.npyio.NpzFile(path) as archive:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             if any(entry.file_size > _MOST_BYTES + 4096 for entry in archive.zip.infolist()):  # type: ignore[union-attr]
                 raise ValueError(f"an array unpacks to more than the limit of {_MOST_BYTES / 1e9:.1f} GB")
             arrays, present = {name: np.asarray(archive[name]) for name in _ARRAYS if name in archive}, archive.files
