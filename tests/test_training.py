@@ -125,6 +125,14 @@ def test_the_file_computes_the_trained_first_layer(tmp_path, network, export):
     np.testing.assert_allclose(maps, trained.first(torch.from_numpy(images)).detach(), atol=1e-4)
 
 
+def test_even_a_short_run_gives_standardised_maps(tmp_path, network):
+    training, validation = split(read_patches(saved(tmp_path, 64)), 0.25, 0)
+    layer = network.train(training, validation, epochs=1, seed=0).first
+    maps = layer(network._augmented(network._examples(training))).detach()
+    assert maps.mean((0, 2, 3)).abs().max() < 0.3
+    np.testing.assert_allclose(maps.std((0, 2, 3)), 1, atol=0.4)
+
+
 def test_the_shipped_filters_are_all_alive_and_smoother_than_noise():
     impulse = np.zeros((2, 1, 9, 9), np.float32)
     impulse[1, 0, 4, 4] = 1

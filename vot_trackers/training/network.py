@@ -40,11 +40,18 @@ class FirstLayer(nn.Module):
         variances, axes = torch.linalg.eigh(torch.cov(windows.T.double()))
         self.basis = (axes * (_VARIANCE_FLOOR / (variances + _VARIANCE_FLOOR)).sqrt() @ axes.T).float()
         self.coefficients = nn.Parameter(_FIRST_DEVIATION * torch.randn(20, 25))
-        self.standardise = nn.BatchNorm2d(20, momentum=0.02, affine=False)
+        self.standardise = nn.BatchNorm2d(20, momentum=None, affine=False)
 
     def forward(self, images: Tensor) -> Tensor:
         maps = nn.functional.conv2d(images, self._filters()[:, None])
         return self.standardise(maps.contiguous(memory_format=torch.channels_last))
+
+    @torch.no_grad()
+    def calibrate(self, examples: Tensor) -> None:
+        """Measure the present filters' means and variances; a running mean would lag behind in a short run."""
+        self.train().standardise.reset_running_stats()
+        for batch in examples.tensor_split(math.ceil(len(examples) / _BATCH)):
+            self(batch)
 
     @torch.no_grad()
     def folded(self) -> tuple[Floats, Floats]:
@@ -62,7 +69,7 @@ class Network(nn.Module):
 
     def __init__(self, patches: Patches) -> None:
         super().__init__()
-        self.first = FirstLayer(_inputs(patches.images[:: 1 + len(patches.images) // 1000]))
+        self.first = FirstLayer(_examples(patches))
         self.layers = nn.Sequential()
         for convolution in self.first, nn.Conv2d(20, 40, 5), nn.Conv2d(40, 80, 4), nn.Conv2d(80, 512, 5):
             # The last block's maps are 1x1, which `ceil_mode` lets through its pooling.
@@ -110,6 +117,7 @@ def train(training: Patches, validation: Patches, epochs: int, seed: int, thread
                 schedule.step()
                 mean_loss += loss.item() / steps
                 progress.update()
+            network.first.calibrate(_augmented(_examples(training)))
             accuracy = network.accuracies(validation).mean()
             progress.write(f"epoch {epoch}/{epochs}: loss {mean_loss:.3f}, validation {accuracy:.1%}", sys.stderr)
     return network
@@ -122,6 +130,11 @@ def _rate_share(done: float) -> float:
 
 def _inputs(images: NDArray[np.uint8]) -> Tensor:
     return torch.from_numpy(centred(images.astype(np.float32)))[:, None]
+
+
+def _examples(patches: Patches) -> Tensor:
+    """Enough patches, drawn at random, to measure statistics on."""
+    return _inputs(patches.images[torch.randperm(len(patches.images))[:2048].numpy()])
 
 
 def _augmented(images: Tensor) -> Tensor:
