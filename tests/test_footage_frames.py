@@ -13,7 +13,7 @@ from hypothesis.extra import numpy as arrays
 from made_footage import film, write_folder, write_video
 
 from vot_trackers import InputError
-from vot_trackers.footage import stacks, video
+from vot_trackers.footage import video
 from vot_trackers.footage.frames import open_frames, read_image, write_image
 
 
@@ -84,10 +84,16 @@ def test_a_frame_of_another_size_or_depth_is_named(tmp_path, odd):
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int16, np.float32, np.float64])
 @pytest.mark.parametrize("options", [{}, {"compression": "zlib"}, {"byteorder": ">"}, {"bigtiff": True}])
-def test_tiff_stacks(tmp_path, monkeypatch, dtype, options):
+def test_tiff_stacks(tmp_path, dtype, options):
     frames = film(8, dtype)
-    monkeypatch.setattr(stacks, "_BATCH_BYTES", 3 * frames[0].nbytes)
     tifffile.imwrite(tmp_path / "a.tif", frames, **options)
+    same(open_frames(tmp_path / "a.tif"), frames)
+
+
+@pytest.mark.parametrize("compression", [1, 5, 32773])  # none, LZW, PackBits
+@pytest.mark.parametrize("frames", [film(), film(8, np.float32), np.stack([film(), film() // 2, ~film()], -1)])
+def test_tiff_stacks_that_opencv_wrote(tmp_path, frames, compression):
+    cv2.imwritemulti(str(tmp_path / "a.tif"), list(frames), [cv2.IMWRITE_TIFF_COMPRESSION, compression])
     same(open_frames(tmp_path / "a.tif"), frames)
 
 

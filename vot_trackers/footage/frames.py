@@ -15,7 +15,7 @@ from PIL import Image
 from vot_trackers.core.frames import MAX_PIXELS
 from vot_trackers.core.levels import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.stacks import WHOLE, open_npy, open_tiff
+from vot_trackers.footage.stacks import open_npy, open_tiff
 from vot_trackers.footage.stream import Footage, check_size
 from vot_trackers.footage.video import open_video
 
@@ -35,7 +35,7 @@ def read_image(path: str | os.PathLike[str]) -> Pixels:
         raise InputError(f"cannot read the image {path}: {error.strerror}") from None
     _check_header(path, data)
     with contextlib.suppress(cv2.error):
-        image = cv2.imdecode(np.frombuffer(data, np.uint8), WHOLE)
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
         if image is not None:
             return image
     raise InputError(f"cannot read the image {path}: it is damaged, cut short or not an image")

@@ -1,19 +1,26 @@
 """Frames from one file that holds them all: a `.npy` array or a multi-page TIFF."""
 
 import struct
+import zlib
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from tokenize import TokenError
+from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
+from PIL import Image
 
 from vot_trackers.core.levels import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.stream import Footage, check_size, opencv_path
+from vot_trackers.footage.stream import Footage, check_size
 
-WHOLE = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
-_BATCH_BYTES = 16 << 20
+if TYPE_CHECKING:
+    from tifffile import TiffPage
+
+_PLAIN = 1, 8, 32946  # TIFF's codes for no compression and for deflate
+_DAMAGE = ValueError, IndexError, TypeError, OSError, EOFError, struct.error, zlib.error
 
 
 def open_npy(path: Path) -> Footage:
@@ -30,33 +37,44 @@ def open_tiff(path: Path) -> Footage:
             unlisted = length == 1 and tiff.series[0].is_truncated
             tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
             complete = tiff.filehandle.read(tiff.tiff.offsetsize) == bytes(tiff.tiff.offsetsize)
-    except (ValueError, IndexError, TypeError, struct.error) as error:
-        raise InputError(f"{path} is damaged or not a TIFF file ({error})") from None
+    except _DAMAGE as error:
+        raise InputError(f"cannot read {path}: it is damaged or not a TIFF file ({error})") from None
     check_size(path, page.imagewidth, page.imagelength)
     if unlisted:
         return _mapped(path, lambda: tifffile.memmap(path, mode="r"))
-    # OpenCV has the codecs that tifffile lacks, but walks from the first page at each call: hence batches.
-    batch = max(1, _BATCH_BYTES // max(page.nbytes, 1))
 
     def decode(start: int) -> Iterator[Pixels]:
-        for first in range(start, length, batch):
-            count = min(batch, length - first)
-            pages = _tiff_pages(path, first, count)
-            yield from pages
-            if len(pages) < count:
-                raise InputError(f"{path}, frame {first + len(pages)}: the page is damaged or of an unknown kind")
-            del pages
+        with tifffile.TiffFile(path) as tiff, ExitStack() as opened:
+            pillow = cache(lambda: opened.enter_context(Image.open(path)))
+            for index in range(start, length):
+                try:
+                    page = tiff.pages.get(index)
+                    check_size(path, page.imagewidth, page.imagelength)
+                    frame = _pixels(page, index, pillow)
+                except InputError:
+                    raise
+                except _DAMAGE as error:
+                    raise InputError(f"{path}, frame {index}: it is damaged or of an unknown kind ({error})") from None
+                yield frame
         if not complete:
             raise InputError(f"{path} is cut short after {length} pages")
 
     return Footage(path, length, decode)
 
 
-def _tiff_pages(path: Path, first: int, count: int) -> list[Pixels]:
-    try:
-        return list(cv2.imreadmulti(opencv_path(path), first, count, flags=WHOLE)[1])
-    except cv2.error:
-        return []
+def _pixels(page: "TiffPage", index: int, pillow: Callable[[], Image.Image]) -> Pixels:
+    """A page as grey or BGR. Pillow has the codecs that tifffile lacks, such as LZW, but fewer pixel types."""
+    if page.compression in _PLAIN and page.predictor in (1, 2) and page.bitspersample in (8, 16, 32, 64):
+        frame = page.asarray()
+        frame = np.moveaxis(frame, 0, -1) if page.axes == "SYX" else frame
+    else:
+        pillow().seek(index)
+        frame = np.asarray(pillow())
+        if frame.itemsize * 8 < page.bitspersample:
+            raise ValueError(f"{page.bitspersample}-bit colour can be read only uncompressed or deflated")
+    if frame.ndim == 2:
+        return frame
+    return frame[:, :, 2::-1] if frame.shape[2] > 2 else frame[:, :, 0]
 
 
 def _mapped(path: Path, mapping: Callable[[], Pixels]) -> Footage:
