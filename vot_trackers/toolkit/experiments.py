@@ -33,8 +33,10 @@ class Guarded(MultiRunExperiment):
     def execute(
         self, tracker: Tracker, sequence: Sequence, force: bool = False, callback: Callable | None = None
     ) -> None:
-        if _is_snapshot(tracker) and not force and self.scan(tracker, sequence)[0]:
+        if not force and self.scan(tracker, sequence)[0]:
             return
+        if not tracker.describe()["command"]:
+            raise InputError(f"[{tracker.identifier}] has no command, so its results cannot be made here")
         if _is_absent(sequence.groundtruth(0)):
             raise InputError(f"the first frame of {sequence.name} has no target to start on")
         writer = copy.copy(self)

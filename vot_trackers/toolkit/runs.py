@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import re
 import sys
 import traceback
 import uuid
@@ -53,7 +54,7 @@ class Job:
             output = error.log if isinstance(error, TrackerException) else None
             with experiment.log(tracker.identifier) as log:
                 log.write(f"{self.tracker} on {self.sequence}: {error}\n\n{output or traceback.format_exc()}")
-            return f"{error} (log: {log.name})"
+            return f"{_reworded(str(error), output or '')} (log: {log.name})"
         return None
 
 
@@ -118,6 +119,14 @@ def _due(workspace: Workspace, tracker: Tracker, force: bool) -> Iterator[tuple[
                 yield experiment, sequence
     for fault in sorted(faults - {None}):
         _say(f"{tracker.reference}: moving {fault} to {SUPERSEDED}/")
+
+
+def _reworded(message: str, output: str) -> str:
+    """The toolkit speaks of a special region both when the tracker's process dies and when its box is NaN."""
+    if message != "Unknown region type special":
+        return message
+    ending = re.search(r"Process exited with code \((-?[1-9]\d*)\)", output)
+    return f"its process ended with code {ending[1]}" if ending else "it gave no box, or one that holds NaN"
 
 
 def _outcome(future: Future) -> str | None:
