@@ -16,7 +16,7 @@ ROOT = Path(__file__).parent.parent
 # The real `vot` command, but for its update check, which would ask a server.
 VOT = "import vot; vot.check_updates = lambda: (False, None); from vot.utilities.cli import main; main()"
 OTHER = """\
-import os, sys, time, trax
+import os, time, trax
 
 server = trax.Server(["rectangle"], ["path"])
 while (request := server.wait()).type != "quit":
@@ -25,7 +25,8 @@ while (request := server.wait()).type != "quit":
         with open(os.environ["STARTS_PATH"], "a") as starts:
             print(os.getppid(), file=starts)
     elif os.environ.get("CRASH"):
-        sys.exit("out of luck")
+        print("out of luck")
+        os._exit(1)
     while os.path.exists(os.environ["STARTS_PATH"] + ".hold"):
         time.sleep(0.05)
     server.status([(box, {})])
