@@ -122,11 +122,11 @@ def _due(workspace: Workspace, tracker: Tracker, force: bool) -> Iterator[tuple[
 
 
 def _reworded(message: str, output: str) -> str:
-    """The toolkit speaks of a special region both when the tracker's process dies and when its box is NaN."""
-    if message != "Unknown region type special":
-        return message
+    """The toolkit's words for a process that died, or for a NaN box, hide the cause."""
     ending = re.search(r"Process exited with code \((-?[1-9]\d*)\)", output)
-    return f"its process ended with code {ending[1]}" if ending else "it gave no box, or one that holds NaN"
+    if ending and not message.startswith(("Server terminated the session:", "Tracker interrupted")):
+        return f"its process ended with code {ending[1]}"
+    return "it gave no box, or one that holds NaN" if message == "Unknown region type special" else message
 
 
 def _outcome(future: Future) -> str | None:
