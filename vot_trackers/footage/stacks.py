@@ -1,26 +1,16 @@
 """Frames from one file that holds them all: a `.npy` array or a multi-page TIFF."""
 
 import struct
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from functools import cache
+from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
-from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
 from vot_trackers.core.levels import Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.footage.stream import Footage, check_size
-
-if TYPE_CHECKING:
-    from tifffile import TiffPage
-
-_PLAIN = 1, 8, 32946  # TIFF's codes for no compression and for deflate
-_DAMAGE = ValueError, IndexError, TypeError, OSError, EOFError, struct.error, zlib.error
 
 
 def open_npy(path: Path) -> Footage:
@@ -30,31 +20,25 @@ def open_npy(path: Path) -> Footage:
 def open_tiff(path: Path) -> Footage:
     import tifffile  # A tracker process reads single images, and starts sooner without it.
 
-    try:
-        with tifffile.TiffFile(path) as tiff:
-            page, length = tiff.pages.first, len(tiff.pages)
-            # ImageJ lists only the first page of a stack past 4 GB.
-            unlisted = length == 1 and tiff.series[0].is_truncated
-            tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
-            complete = tiff.filehandle.read(tiff.tiff.offsetsize) == bytes(tiff.tiff.offsetsize)
-    except _DAMAGE as error:
-        raise InputError(f"cannot read {path}: it is damaged or not a TIFF file ({error})") from None
+    with _reading(path), tifffile.TiffFile(path) as tiff:
+        page, length = tiff.pages.first, len(tiff.pages)
+        # ImageJ lists only the first page of a stack past 4 GB.
+        unlisted = length == 1 and tiff.series[0].is_truncated
+        tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+        complete = tiff.filehandle.read(tiff.tiff.offsetsize) == bytes(tiff.tiff.offsetsize)
     check_size(path, page.imagewidth, page.imagelength)
     if unlisted:
         return _mapped(path, lambda: tifffile.memmap(path, mode="r"))
 
     def decode(start: int) -> Iterator[Pixels]:
-        with tifffile.TiffFile(path) as tiff, ExitStack() as opened:
-            pillow = cache(lambda: opened.enter_context(Image.open(path)))
+        with tifffile.TiffFile(path) as tiff:
             for index in range(start, length):
-                try:
-                    page = tiff.pages.get(index)
+                with _reading(f"{path}, frame {index}"):
+                    page = tiff.pages[index].aspage()
                     check_size(path, page.imagewidth, page.imagelength)
-                    frame = _pixels(page, index, pillow)
-                except InputError:
-                    raise
-                except _DAMAGE as error:
-                    raise InputError(f"{path}, frame {index}: it is damaged or of an unknown kind ({error})") from None
+                    frame = np.moveaxis(page.asarray(), 0, -1) if page.axes == "SYX" else page.asarray()
+                if frame.ndim == 3:  # RGB or grey, with or without alpha
+                    frame = frame[:, :, 2::-1] if frame.shape[2] > 2 else frame[:, :, 0]
                 yield frame
         if not complete:
             raise InputError(f"{path} is cut short after {length} pages")
@@ -62,19 +46,14 @@ def open_tiff(path: Path) -> Footage:
     return Footage(path, length, decode)
 
 
-def _pixels(page: "TiffPage", index: int, pillow: Callable[[], Image.Image]) -> Pixels:
-    """A page as grey or BGR. Pillow has the codecs that tifffile lacks, such as LZW, but fewer pixel types."""
-    if page.compression in _PLAIN and page.predictor in (1, 2) and page.bitspersample in (8, 16, 32, 64):
-        frame = page.asarray()
-        frame = np.moveaxis(frame, 0, -1) if page.axes == "SYX" else frame
-    else:
-        pillow().seek(index)
-        frame = np.asarray(pillow())
-        if frame.itemsize * 8 < page.bitspersample:
-            raise ValueError(f"{page.bitspersample}-bit colour can be read only uncompressed or deflated")
-    if frame.ndim == 2:
-        return frame
-    return frame[:, :, 2::-1] if frame.shape[2] > 2 else frame[:, :, 0]
+@contextmanager
+def _reading(place: object) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, RuntimeError, struct.error) as error:
+        raise InputError(f"cannot read {place}: it is damaged or not a TIFF file ({error})") from None
 
 
 def _mapped(path: Path, mapping: Callable[[], Pixels]) -> Footage:
