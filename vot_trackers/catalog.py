@@ -21,6 +21,7 @@ from vot_trackers.trackers.otbmr import Otbmr, OtbmrOptions
 from vot_trackers.trackers.otcs import Otcs
 from vot_trackers.trackers.srdcf import Srdcf, SrdcfOptions
 from vot_trackers.trackers.tboost import Tboost, TboostOptions
+from vot_trackers.trackers.tircf import Tircf, TircfOptions
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,9 @@ _TABLE = {
     "TBOOST": _Entry("a sparse ensemble of MOSSE filters", TboostOptions, Tboost),
     "OTCS": _Entry("selected real shifts, fused with a HOG filter that resists distractors", AttentiveOptions, Otcs),
     "OTBMR": _Entry("OT-CS's baseline, with Boolean-map attention in place of the shifts", OtbmrOptions, Otbmr),
+    "TIRCF": _Entry("our own tracker for thermal video", TircfOptions, Tircf),
 }
-DEFAULT = "DSST_HOG"
+DEFAULT = "TIRCF"
 
 
 def names() -> list[str]:

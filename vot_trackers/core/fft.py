@@ -42,6 +42,13 @@ def inverse(spectrum: Floats) -> Floats:
     return _inverse(spectrum, _twiddles(rows), _twiddles(2 * half - 2)).reshape(rows, -1, lanes)
 
 
+def centred_on(spectrum: Floats, dx: float, dy: float) -> Floats:
+    """The spectrum of the same maps, cyclically shifted so that displacement (dx, dy) becomes zero."""
+    rows, half, _, _ = spectrum.shape
+    down, across = np.fft.fftfreq(rows) * dy, np.fft.rfftfreq(2 * half - 2) * dx
+    return _turn(spectrum, np.exp(2j * np.pi * down), np.exp(2j * np.pi * across))
+
+
 def band_magnitudes(spectrum: Any, bank: Floats, margin: int, cell: int, cells: Floats) -> None:
     """Filter one image with a bank of real transfer functions, and average the magnitudes over cells.
 
@@ -195,6 +202,20 @@ def _inverse(spectrum: Floats, down: Floats, across: Floats) -> Floats:
                 store(channels, at, upper * gain)
                 store(channels, at + cols * lanes, lower * gain)
     return channels
+
+
+@kernel
+def _turn(spectrum: Floats, down: Any, across: Any) -> Floats:
+    rows, half, _, lanes = spectrum.shape
+    turned = allocate(spectrum.size)
+    for row in range(rows):
+        for col in range(half):
+            start, turn = (row * half + col) * 2 * lanes, down[row] * across[col]
+            for at in range(start, start + lanes, LANES):
+                re, im = load(spectrum, at), load(spectrum, at + lanes)
+                store(turned, at, re * turn.real - im * turn.imag)
+                store(turned, at + lanes, re * turn.imag + im * turn.real)
+    return turned.reshape(spectrum.shape)
 
 
 @kernel

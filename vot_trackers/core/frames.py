@@ -1,7 +1,7 @@
 """Checking a frame, and cutting resampled grey patches out of it."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,8 @@ from vot_trackers.errors import InputError
 
 MAX_PIXELS = 8192 * 8192
 _SAMPLES = 4  # Source pixels read along each axis of a patch pixel; past twice this, some are skipped.
-_UNSCALED = np.ones((1, 2))
+Factors = NDArray[np.float64]  # rows of (across, down)
+UNSCALED = np.ones((1, 2))
 
 
 def checked_pixels(frame: Any) -> Pixels:
@@ -43,6 +44,24 @@ def is_blank(pixels: Pixels) -> bool:
     return not any((np.fmax.reduce(part, (0, 1)) > np.fmin.reduce(part, (0, 1))).any() for part in parts)
 
 
+class Excerpt(NamedTuple):
+    """A copy of the grey levels in one part of a frame. Beyond that part, its border repeats."""
+
+    grey: Floats
+    cols: slice  # the frame's pixels that `grey` holds
+    rows: slice
+
+    def patches(self, region: Box, shape: Shape, factors: Factors = UNSCALED) -> Floats:
+        """As `Frame.patches`."""
+        (x, y), cols, rows = region.centre, self.cols, self.rows
+        x, y = (x - cols.start - 0.5) / cols.step + 0.5, (y - rows.start - 0.5) / rows.step + 0.5
+        return _resample(self.grey, x, y, region.w / cols.step, region.h / rows.step, factors, *shape)
+
+    def moved(self, dx: int, dy: int) -> "Excerpt":
+        cols, rows = (slice(s.start + d, s.stop + d, s.step) for s, d in ((self.cols, dx), (self.rows, dy)))
+        return Excerpt(self.grey, cols, rows)
+
+
 class Frame:
     """One frame, seen through the sequence's grey levels. Only the pixels under a patch are ever converted."""
 
@@ -52,26 +71,24 @@ class Frame:
 
     def patch(self, region: Box, shape: Shape) -> Floats:
         """The region, resampled to `shape`: by area when shrinking, bilinearly when enlarging, the border repeated."""
-        return self._cut(region, shape, _UNSCALED, 1.0, 1.0)[0]
+        return self.excerpt(region, shape).patches(region, shape)[0]
 
-    def patches(self, region: Box, shape: Shape, factors: NDArray[np.float64]) -> Floats:
+    def patches(self, region: Box, shape: Shape, factors: Factors) -> Floats:
         """One `patch` for each row (across, down) of factors by which the region is scaled about its centre."""
-        return self._cut(region, shape, factors, *factors.max(axis=0).tolist())
+        return self.excerpt(region, shape, *factors.max(axis=0).tolist()).patches(region, shape, factors)
 
-    def _cut(self, region: Box, shape: Shape, factors: NDArray[np.float64], widest: float, tallest: float) -> Floats:
+    def excerpt(self, region: Box, shape: Shape, across: float = 1.0, down: float = 1.0) -> Excerpt:
+        """The region, widened by two factors, with as much detail as a patch of `shape` over the region needs."""
         x, y = region.centre
-        cols, x, w = _span(x, region.w, widest, shape[1], self.width)
-        rows, y, h = _span(y, region.h, tallest, shape[0], self.height)
-        return _resample(self._levels.grey(self._pixels[rows, cols]), x, y, w, h, factors, *shape)
+        cols, rows = _span(x, region.w, across, shape[1], self.width), _span(y, region.h, down, shape[0], self.height)
+        return Excerpt(self._levels.grey(self._pixels[rows, cols]), cols, rows)
 
 
-def _span(centre: float, length: float, factor: float, count: int, limit: int) -> tuple[slice, float, float]:
-    """The source pixels to read along one axis, and the centre and length counted in those pixels."""
+def _span(centre: float, length: float, factor: float, count: int, limit: int) -> slice:
+    """The source pixels to read along one axis."""
     reach = length * factor / 2 + 2
     start = min(max(math.floor(centre - reach), 0), limit - 1)
-    stop = max(math.ceil(centre + reach), start + 1)
-    stride = max(1, int(length / count / _SAMPLES))
-    return slice(start, stop, stride), (centre - start - 0.5) / stride + 0.5, length / stride
+    return slice(start, max(math.ceil(centre + reach), start + 1), max(1, int(length / count / _SAMPLES)))
 
 
 @kernel
@@ -91,9 +108,7 @@ def _taps(centre: float, length: float, count: int, limit: int) -> tuple[NDArray
 
 
 @kernel
-def _resample(
-    grey: Floats, x: float, y: float, w: float, h: float, factors: NDArray[np.float64], rows: int, cols: int
-) -> Floats:
+def _resample(grey: Floats, x: float, y: float, w: float, h: float, factors: Factors, rows: int, cols: int) -> Floats:
     height, width = grey.shape
     patches, line = np.empty((len(factors), rows, cols), np.float32), np.empty(width, np.float32)
     for n in range(len(factors)):

@@ -1,0 +1,156 @@
+"""TIRCF's steps for one frame."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import scipy.fft
+
+from vot_trackers.core import fft
+from vot_trackers.core.box import Box
+from vot_trackers.core.frames import Frame
+from vot_trackers.core.options import Options, option
+from vot_trackers.core.response import gaussian_spectrum, peak, refine_peak
+from vot_trackers.core.search import WideSearch
+from vot_trackers.core.simd import Floats
+from vot_trackers.core.tracker import Tracker
+from vot_trackers.core.window import Window
+from vot_trackers.features.thermal import ThermalCues
+from vot_trackers.trackers.tircf.memory import Memory
+from vot_trackers.trackers.tircf.motion import Motion
+from vot_trackers.trackers.tircf.outline import Outline
+from vot_trackers.trackers.tircf.scene import Scene
+
+_CELLS, _CELL = 36, 3  # cells along the window's side, and pixels along a cell's
+_LONG_SIDE = 1.6  # The window is at least this many times the box's longer side.
+_LABEL_SIGMA = 0.08  # target sizes
+_CENTRE_PENALTY, _EDGE_PENALTY, _MOST_PENALTY = 0.1, 3.0, 100.0
+_OUTLINE_MOTION = 0.4  # The outline relies on shape more than on motion.
+
+# Quality is a peak's height over the usual height. Each pair is the quality at which a step starts, and is whole.
+_MOVE, _LEARN, _RESIZE = (0.2, 0.5), (0.35, 0.65), (0.4, 0.9)
+_SEARCH = 0.45  # Below this quality the wide search runs.
+_SLEWED, _RETURNED = 0.1, 0.7  # the quality that a find needs just after a loss, when it may be blurred, and later
+_RISE, _FALL, _LEAST_USUAL = 0.03, 0.01, 0.25  # rates per frame of the usual height, and its floor
+
+
+@dataclass(frozen=True, kw_only=True)
+class TircfOptions(Options):
+    window: float = option(3.6, 2, 8, "side of the square window, in target sizes")
+    learning_rate: float = option(0.04, 0, 1, "of the short memory, per frame")
+    long_rate: float = option(0.003, 0, 0.25, "of the long memory, per frame")
+    long_share: float = option(0.5, 0, 1, "the long memory's share of the response")
+    motion_weight: float = option(1.0, 0, 10, "of the motion channels, against the edges")
+    tone_weight: float = option(1.0, 0, 10, "of the grey-level channels, against the edges")
+    velocity_rate: float = option(0.1, 0, 1, "of the motion model, per frame; 0 predicts no motion")
+    size_gain: float = option(0.3, 0, 1, "share of the measured change of size applied per frame; 0 fixes the size")
+    aspect_gain: float = option(0.3, 0, 1, "how freely width and height change apart; 0 fixes the aspect")
+    search_reach: float = option(6.0, 0, 12, "of the search for a vanished target, in target sizes; 0 turns it off")
+
+
+class _Detection(NamedTuple):
+    sample: Floats
+    dx: float  # cells
+    dy: float
+    height: float
+
+
+class Tircf(Tracker):
+    def __init__(self, options: TircfOptions) -> None:
+        self.options = options
+        self._cues = ThermalCues(options.motion_weight, options.tone_weight)
+        self._outline_cues = ThermalCues(_OUTLINE_MOTION * options.motion_weight, options.tone_weight)
+        # Flat in the middle half, so that a target off centre keeps its weight.
+        edge = np.sin(np.pi / 2 * np.minimum(4 * np.arange(1, _CELLS // 2 + 1) / (_CELLS + 1), 1)) ** 2
+        self._taper = np.outer(*2 * [np.r_[edge, edge[::-1]]]).astype(np.float32)
+
+    def _start(self, frame: Frame) -> None:
+        options, box = self.options, self.box
+        step = max(options.window * math.sqrt(box.w * box.h), _LONG_SIDE * max(box.size)) / _CELLS
+        self._window = window = Window((_CELLS, _CELLS), _CELL, (max(box.w / step, 1.5), max(box.h / step, 1.5)))
+        self._scene = Scene(frame, box, window)
+
+        # `outside` is 0 in the target's middle and 1 at its edge. The target is taken to be what will move.
+        places = 2 * np.arange(_CELLS) - (_CELLS - 1)
+        outside = (places[:, None] / window.target[1]) ** 4 + (places / window.target[0]) ** 4
+        cells = self._channels(self._scene, box)
+        self._cues.assume_moving(cells, np.exp(-outside))
+        self._memory = Memory(
+            gaussian_spectrum(window.shape, _LABEL_SIGMA * window.target_side),
+            np.minimum(_CENTRE_PENALTY + _EDGE_PENALTY * outside, _MOST_PENALTY),
+            fft.forward(cells, self._taper),
+            (options.learning_rate, options.long_rate),
+            options.long_share,
+        )
+        self._outline = Outline(self._scene, box, self._outline_cues, options.size_gain, options.aspect_gain)
+        self._motion = Motion(window, options.velocity_rate)
+        self._search = WideSearch(frame, box, options.search_reach) if options.search_reach else None
+        self._usual: float | None = None
+        self._slew = 0.0, 0.0
+
+    def _step(self, frame: Frame) -> float:
+        # Look where the motion model expects the target; if it is not there, search widely.
+        self._move(*self._motion.velocity)
+        found = self._detect(self._scene, frame, self.box)
+        usual = self._usual or max(found.height, _LEAST_USUAL)
+        recovered = self._recover(frame, found.height, usual) if found.height < _SEARCH * usual else None
+        if recovered is None:
+            self._slew = 0.0, 0.0
+            self._follow(frame, found, found.height / usual)
+            self._usual = max(usual + (_RISE if found.height > usual else _FALL) * (found.height - usual), _LEAST_USUAL)
+        self._scene.advance()
+        return _ramp((recovered or found).height / usual, (_MOVE[0], 1.0))
+
+    def _follow(self, frame: Frame, found: _Detection, quality: float) -> None:
+        """The weaker the peak, the less it moves the box and the less is learned from it."""
+        pull, trust = _ramp(quality, _MOVE), _ramp(quality, _LEARN)
+        dx, dy = found.dx * pull, found.dy * pull
+        shift = self._window.shift(self.box, dx, dy)
+        self._move(*shift)
+        self._motion.correct(*shift, math.sqrt(self.box.w * self.box.h), trust)
+        if trust == 0:
+            return
+        x, y, across, down = self._outline.fit(self._scene, self.box, _ramp(quality, _RESIZE))
+        self._move(x, y)
+        self._resize(across, down)
+        self._outline.learn(self._scene, self.box, trust)
+        self._scene.learn(self.box, trust)
+        self._memory.learn(fft.centred_on(found.sample, dx, dy), trust)
+        if self._search and not self._motion.lost:
+            self._search.remember(frame, self.box)
+
+    def _recover(self, frame: Frame, height: float, usual: float) -> _Detection | None:
+        """Jump to the wide search's find, if the filter agrees that it beats the present place."""
+        lost = self._motion.lost
+        if self._search is None or (jump := self._search.find(frame, self.box, self._slew, lost)) is None:
+            return None
+        sudden, box = lost <= 1, self.box.moved(*jump)
+        scene = self._scene.slewed(*jump) if sudden else self._scene.slewed()
+        found = self._detect(scene, frame, box)
+        if found.height <= max(height, usual * (_SLEWED if sudden else _RETURNED)):
+            return None
+        self.box, self._scene, self._slew, self._motion.lost = box, scene, jump, 0
+        self._move(*self._window.shift(box, found.dx, found.dy))
+        self._search.remember(frame, self.box)
+        return found
+
+    def _detect(self, scene: Scene, frame: Frame, box: Box) -> _Detection:
+        scene.look(frame, box)
+        sample = fft.forward(self._channels(scene, box), self._taper)
+        spectrum = self._memory.respond(sample)
+        dx, dy, _ = peak(scipy.fft.irfft2(spectrum) * self._motion.prior())
+        return _Detection(sample, *refine_peak(spectrum, float(dx), float(dy), 3))
+
+    def _look(self, frame: Frame) -> tuple[Floats, Floats]:
+        scene = self._scene.slewed()
+        scene.look(frame, self.box)
+        cells = self._channels(scene, self.box)
+        return cells, scipy.fft.irfft2(self._memory.respond(fft.forward(cells, self._taper)))
+
+    def _channels(self, scene: Scene, box: Box) -> Floats:
+        return scene.channels(self._cues, self._window.region(box), self._window.shape, _CELL)
+
+
+def _ramp(value: float, ends: tuple[float, float]) -> float:
+    return min(max((value - ends[0]) / (ends[1] - ends[0]), 0.0), 1.0)
