@@ -72,7 +72,7 @@ def _pixels(now: Floats, before: Floats, at: int, level: float, contrast: float)
     clipped = 0 - minimum(0 - minimum(offset, farthest), farthest)
     edges = edge, gx, gy, edge * cos2, edge * sin2, edge * (cos2 * cos2 - sin2 * sin2), 2 * edge * cos2 * sin2
     motion = moving, moving * cos, moving * sin, moving * cos2, moving * sin2, change / (change + (0.2 * contrast + 1))
-    return edges + motion + (clipped, 1 / (1 + 3 * offset * offset), 0 - minimum(clipped, 0 - clipped))  # noqa: RUF005
+    return edges + motion + (clipped, 1 / (1 + 3 * offset * offset), 0 - minimum(clipped, 0 - clipped))
 
 
 @kernel
