@@ -82,6 +82,7 @@ def raw_scores(looks: Sequence[Look], points: Sequence[tuple[float, float]], sen
     """Takes (reliability, accuracy)."""
     axes = _axes(looks, f"Robustness (reliability over {sensitivity:g} frames)", "Accuracy")
     low, high = (np.min(points, axis=0) - 0.05).clip(0), (np.max(points, axis=0) + 0.05).clip(max=1)
+    high[0] += 0.05 * (high[0] - low[0])  # A marker on the right edge would pass for one of the legend's.
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     return _points(axes, looks, points)
 
