@@ -124,7 +124,9 @@ def _due(workspace: Workspace, tracker: Tracker, force: bool) -> Iterator[tuple[
 def _reworded(message: str, output: str) -> str:
     """The toolkit's words for a process that died, or for a NaN box, hide the cause."""
     ending = re.search(r"Process exited with code \((-?[1-9]\d*)\)", output)
-    if ending and not message.startswith(("Server terminated the session:", "Tracker interrupted")):
+    # It reports any death in a process's first 0.1 s as a timeout, but ends a true timeout with a signal of its own.
+    timed_out = ending and ending[1] in ("-15", "-9") and message.startswith("Tracker interrupted")
+    if ending and not timed_out and not message.startswith("Server terminated the session:"):
         return f"its process ended with code {ending[1]}"
     return "it gave no box, or one that holds NaN" if message == "Unknown region type special" else message
 
