@@ -136,7 +136,7 @@ def _transform(work: Floats, twiddles: Floats) -> int:
 
 
 @kernel
-def _columns(source: Floats, target: Floats, lanes: int, real: int, imaginary: int, twiddles: Floats) -> None:
+def _columns(source: Floats, target: Floats, lanes: int, real: Any, imaginary: Any, twiddles: Floats) -> None:
     """Transform along the first axis of a flat spectrum. Swapping the two parts' offsets gives the inverse."""
     rows = len(twiddles) // 2
     pitch = len(source) // rows

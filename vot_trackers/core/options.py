@@ -22,4 +22,4 @@ class Options:
             kind, words = (Integral, "a whole number") if entry.type is int else (Real, "a number")
             if isinstance(value, bool) or not isinstance(value, kind) or not low <= value <= high:
                 raise InputError(f"option {entry.name} must be {words} from {low:g} to {high:g}, not {value!r}")
-            object.__setattr__(self, entry.name, int(value) if entry.type is int else float(value))
+            object.__setattr__(self, entry.name, int(float(value)) if entry.type is int else float(value))

@@ -34,7 +34,7 @@ class RegularisedFilter:
     def solve(self, steps: int) -> None:
         """Preconditioned conjugate gradients, from the present weights."""
         level = np.float32(_DATA_SHARE * _mean_energy(self._moments))
-        scaling = 1 / (self._penalty + level)
+        scaling = np.reciprocal(self._penalty + level, dtype=np.float32)
         residual = fft.inverse(self._mean - _multiply(self._moments, self._spectrum))
         _add_scaled(residual, self.weights, -self._penalty, 1.0)
         direction, previous = zeros(*residual.shape), np.inf

@@ -83,7 +83,7 @@ def peak_to_sidelobe(response: Floats, dx: int, dy: int) -> float:
     down, across = min(5, rows // 4), min(5, cols // 4)
     first = second = 0.0
     for value in response.ravel():
-        first, second = first + value, second + value * value
+        first, second = first + float(value), second + float(value * value)
     for row in range(dy - down, dy + down + 1):
         for col in range(dx - across, dx + across + 1):
             value = response[row % rows, col % cols]

@@ -80,7 +80,7 @@ def _match(image: Floats, template: Floats) -> Floats:
     scores, sums = np.empty((rows, cols), np.float32), np.empty((3, cols), np.float32)
     energy = 1e-3
     for value in template.ravel():
-        energy += value * value
+        energy += float(value * value)
     for row in range(rows):
         sums[:] = 0
         for down in range(height):

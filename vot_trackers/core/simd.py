@@ -37,7 +37,8 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A helper that is compiled into the kernels that call it."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def padded(channels: int) -> int:
@@ -76,9 +77,14 @@ def _arithmetic(operation: Any, instruction: str) -> None:
         lower_builtin(operation, *operands)(lower)
 
 
-for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
-    _arithmetic(getattr(operator, _name), _instruction)
-    _arithmetic(getattr(operator, f"i{_name}"), _instruction)
+for _name, _opcode in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    _arithmetic(getattr(operator, _name), _opcode)
+    _arithmetic(getattr(operator, f"i{_name}"), _opcode)
+
+
+def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba's `intrinsic`, typed as kernels call it: without the first parameter."""
+    return intrinsic(definition)
 
 
 def _is_buffer(array: Any) -> bool:
@@ -96,7 +102,7 @@ def _call(builder: Any, name: str, result: Any, args: Any, flags: tuple[str, ...
     return builder.call(function, args, fastmath=flags)
 
 
-@intrinsic
+@_instruction
 def load(_: Any, array: Any, index: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_pointer(context, builder, signature, args), align=4)
@@ -104,7 +110,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     return (_vector(array, types.intp), lower) if _is_buffer(array) else None
 
 
-@intrinsic
+@_instruction
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _pointer(context, builder, signature, args), align=4)
@@ -112,13 +118,13 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     return (types.void(array, types.intp, _vector), lower) if _is_buffer(array) else None
 
 
-@intrinsic
+@_instruction
 def splat(_: Any, number: Any) -> Any:
     """The vector with this number in every lane."""
     return _vector(number), lambda context, builder, _, args: _spread(context, builder, args[0], number)
 
 
-@intrinsic
+@_instruction
 def total(_: Any, value: Any) -> Any:
     """The sum of a vector's lanes."""
 
@@ -128,7 +134,7 @@ def total(_: Any, value: Any) -> Any:
     return types.float32(_vector), lower
 
 
-@intrinsic
+@_instruction
 def minimum(_: Any, left: Any, right: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", *args), *args)
@@ -136,7 +142,7 @@ def minimum(_: Any, left: Any, right: Any) -> Any:
     return _vector(_vector, _vector), lower
 
 
-@intrinsic
+@_instruction
 def root(_: Any, value: Any) -> Any:
     return _vector(_vector), lambda context, builder, _, args: _call(builder, "sqrt", _VECTOR, args)
 

@@ -1,5 +1,7 @@
 """TIRCF's 16 channels: edges, the edges that move, change, and how close each grey level is to the target's."""
 
+from typing import Any
+
 import numpy as np
 
 from vot_trackers.core.simd import LANES, Floats, allocate, inline, kernel, load, minimum, root, splat, store
@@ -23,8 +25,9 @@ class ThermalCues:
 
     def __call__(self, patch: Floats, earlier: Floats, cell: int, level: float, contrast: float) -> Floats:
         """(rows // cell, cols // cell, 16) channels of a patch. `earlier` is the same region some frames ago."""
-        assert patch.shape == earlier.shape
-        cells = _pool(_bordered(patch), _bordered(earlier), *patch.shape, cell, level, contrast)
+        rows, cols = patch.shape
+        assert earlier.shape == (rows, cols)
+        cells = _pool(_bordered(patch), _bordered(earlier), rows, cols, cell, level, contrast)
         _normalise(cells, self._gains, _NORMALISED)
         return cells
 
@@ -54,7 +57,12 @@ def _bordered(patch: Floats) -> Floats:
 
 
 @inline
-def _pixels(now: Floats, before: Floats, at: int, level: float, contrast: float) -> tuple:
+def _absolute(vector: Any) -> Any:
+    return 0 - minimum(vector, 0 - vector)
+
+
+@inline
+def _pixels(now: Floats, before: Floats, at: int, level: float, contrast: float) -> Any:
     """All channels of 16 neighbouring pixels, each channel as one vector."""
     pitch, grey = now.shape[1], load(now, at)
     gx, gy = (load(now, at + 1) - load(now, at - 1)) * 0.5, (load(now, at + pitch) - load(now, at - pitch)) * 0.5
@@ -66,13 +74,12 @@ def _pixels(now: Floats, before: Floats, at: int, level: float, contrast: float)
     inverse = 1 / edge
     cos, sin = gx * inverse, gy * inverse
     cos2, sin2 = cos * cos - sin * sin, 2 * cos * sin
-    change = grey - load(before, at)
-    change = 0 - minimum(change, 0 - change)
+    change = _absolute(grey - load(before, at))
     offset, farthest = (grey - level) * (1 / contrast), splat(_FARTHEST)
     clipped = 0 - minimum(0 - minimum(offset, farthest), farthest)
     edges = edge, gx, gy, edge * cos2, edge * sin2, edge * (cos2 * cos2 - sin2 * sin2), 2 * edge * cos2 * sin2
     motion = moving, moving * cos, moving * sin, moving * cos2, moving * sin2, change / (change + (0.2 * contrast + 1))
-    return edges + motion + (clipped, 1 / (1 + 3 * offset * offset), 0 - minimum(clipped, 0 - clipped))
+    return edges + motion + (clipped, 1 / (1 + 3 * offset * offset), _absolute(clipped))
 
 
 @kernel

@@ -98,7 +98,9 @@ class Tircf(Tracker):
         if recovered is None:
             self._slew = 0.0, 0.0
             self._follow(frame, found, found.height / usual)
-            self._usual = max(usual + (_RISE if found.height > usual else _FALL) * (found.height - usual), _LEAST_USUAL)
+            # With nothing in view, the usual height stays, or clutter would come to pass for the target.
+            rate = _RISE if found.height > usual else _FALL * _ramp(found.height / usual, _MOVE)
+            self._usual = max(usual + rate * (found.height - usual), _LEAST_USUAL)
         self._scene.advance()
         return _ramp((recovered or found).height / usual, (_MOVE[0], 1.0))
 
