@@ -88,3 +88,11 @@ def test_a_damaged_model_is_refused_in_one_line(tmp_path, capfd, kind):
 def test_a_model_of_another_kind_is_refused(onnx, tmp_path, weights, settings, cause):
     with pytest.raises(InputError, match=cause):
         DeepIrs(convolution(onnx, tmp_path / "other.onnx", weights, **settings))
+
+
+def test_a_model_of_a_later_format_is_refused(onnx, tmp_path):
+    model = onnx.load(SHIPPED)
+    onnx.helper.set_model_props(model, {"format_version": "2"})
+    onnx.save(model, tmp_path / "later.onnx")
+    with pytest.raises(InputError, match="format version 2"):
+        DeepIrs(tmp_path / "later.onnx")

@@ -70,6 +70,13 @@ def test_html_is_whole_offline_and_keeps_names_as_text(tmp_path):
     assert "0.700" in Page(report(folder, "html") / "report.html").texts
 
 
+def test_a_sequence_shows_the_name_that_it_came_with(tmp_path):
+    folder = workspace(tmp_path)
+    with open(folder / "sequences/b/sequence", "a", encoding="utf-8") as file:
+        file.write("name=<i>Linköping 50%\n")
+    assert "<i>Linköping 50% (b)" in Page(report(folder, "html") / "report.html").texts
+
+
 @pytest.mark.parametrize(("template", "names"), [("custom", SUPERVISED), ("otb", ["success", "precision"])])
 def test_plots_format(tmp_path, template, names):
     out = report(workspace(tmp_path, template), "plots")

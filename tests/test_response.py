@@ -53,6 +53,13 @@ def test_refinement_of_noise_stays_near_and_never_loses_height(rows, cols, seed,
     assert value == pytest.approx((spectrum * waves).mean().real, abs=1e-4)
 
 
+def test_refinement_climbs_a_sharp_peak_midway_between_cells():
+    cells = np.fft.fftfreq(36, 1 / 36)
+    response = np.exp(-((cells[:, None] - 0.5) ** 2 + (cells - 0.35) ** 2) / (2 * 0.56**2), dtype=np.float32)
+    # So sharp a peak is aliased, and the Fourier series has its top a little nearer to the cell.
+    assert refine_peak(scipy.fft.rfft2(response), 0.0, 0.0, 5)[:2] == pytest.approx((0.35, 0.5), abs=0.1)
+
+
 def test_a_flat_response_has_no_peak():
     flat = np.full((8, 8), 0.25, np.float32)
     assert refine_peak(scipy.fft.rfft2(flat), 0.0, 0.0, 5) == (0, 0, 0.25)

@@ -11,6 +11,8 @@ from vot_trackers.core.simd import Floats, kernel
 Shape = tuple[int, int]  # rows, cols
 Complexes = NDArray[np.complex64]
 
+_STRIDE = 0.4  # cells; the longest step of a refinement
+
 
 def hann(shape: Shape) -> Floats:
     return np.outer(np.hanning(shape[0]), np.hanning(shape[1])).astype(np.float32)
@@ -64,12 +66,14 @@ def refine_peak(spectrum: Complexes, dx: float, dy: float, steps: int) -> tuple[
         if step == 0:
             start = value
         determinant = hxx * hyy - hxy * hxy
-        if step == steps or determinant <= 0:
+        # On the flank of a sharp peak, Newton's step overshoots or points downhill.
+        concave = determinant > 0 and hxx < 0
+        sx, sy = ((hxy * gy - hyy * gx) / determinant, (hxy * gx - hxx * gy) / determinant) if concave else (gx, gy)
+        length = np.hypot(sx, sy)
+        if step == steps or not length > 1e-4:
             break
-        sx, sy = (hxy * gy - hyy * gx) / determinant, (hxy * gx - hxx * gy) / determinant
-        if abs(sx) + abs(sy) < 1e-4:
-            break
-        x, y = x + sx, y + sy
+        share = min(_STRIDE / length, 1.0) if concave else _STRIDE / length
+        x, y = x + share * sx, y + share * sy
     return (x, y, value) if value >= start and max(abs(x - dx), abs(y - dy)) <= 1 else (dx, dy, start)
 
 

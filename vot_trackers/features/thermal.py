@@ -9,7 +9,7 @@ from vot_trackers.core.simd import LANES, Floats, allocate, inline, kernel, load
 EDGES, MOVING, CHANGE, TONE = slice(0, 7), slice(7, 12), slice(12, 13), slice(13, 16)
 
 # An edge of direction a gives its strength times 1, cos a, sin a, cos 2a, sin 2a, cos 4a and sin 4a.
-_GAINS = np.array([0.3, 0.4, 0.4, 0.4, 0.4, 0.3, 0.3, 0.3, 0.4, 0.4, 0.4, 0.4, 0.4, 0.2, 0.3, 0.1], np.float32)
+_GAINS = np.array([0.3, 0.4, 0.4, 0.4, 0.4, 0.2, 0.2, 0.3, 0.4, 0.4, 0.4, 0.4, 0.25, 0.2, 0.3, 0.1], np.float32)
 _NORMALISED = (np.arange(LANES) < MOVING.stop).astype(np.float32)
 _NOISE = 1.0  # grey levels per pixel; weaker edges fade, where normalising would amplify them
 _FARTHEST = 2.0  # contrasts; a grey level counts as no further than this from the target's

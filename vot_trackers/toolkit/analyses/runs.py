@@ -42,7 +42,10 @@ def load_truth(sequence: Sequence) -> Truth:
     tagged = [sequence.tags(frame) for frame in frames]
     tags = {tag: np.array([tag in present for present in tagged]) for tag in sorted(sequence.tags())}
     noise = np.array([sequence.values(f)["practical"] for f in frames]) if "practical" in sequence.values() else None
-    return Truth(sequence.name, _boxes(sequence.groundtruth()), tags, noise)
+    # A folder's name must be plain ASCII; the name that the sequence came with is in its metadata.
+    given = sequence.metadata("name") or sequence.name
+    name = sequence.name if given == sequence.name else f"{given} ({sequence.name})"
+    return Truth(name, _boxes(sequence.groundtruth()), tags, noise)
 
 
 def load_runs(experiment: MultiRunExperiment, tracker: Tracker, sequence: Sequence) -> list[Run]:

@@ -9,17 +9,18 @@ from vot_trackers.core.simd import Floats
 from vot_trackers.core.window import Window
 
 _SURPRISE_RATE = 0.1  # per frame
-_FLOOR = 0.2  # The prior never falls below this.
-_SPREAD, _PER_SURPRISE, _PER_LOST_FRAME = 0.5, 2.0, 0.02  # the prior's width, in target sizes
+_GROWTH_SHARE, _GROWTH_FADE = 0.3, 0.98  # growth is learned at this share of the velocity's rate, and fades
+_FLOOR = 0.1  # The prior never falls below this.
+_SPREAD, _PER_SURPRISE, _PER_LOST_FRAME = 0.45, 2.5, 0.02  # the prior's width, in target sizes
 
 
 class Motion:
-    """Constant velocity, with a heavy-tailed prior that widens when predictions miss or the target is lost."""
+    """Steady velocity and growth, with a heavy-tailed prior that widens when predictions miss or the target is lost."""
 
     def __init__(self, window: Window, rate: float) -> None:
         rows, cols = window.shape
         self._squares = ((offsets(rows)[:, None] ** 2 + offsets(cols) ** 2) / window.target_side**2).astype(np.float32)
-        self._rate, self._surprise = rate, 0.0
+        self._rate, self._surprise, self._growth = rate, 0.0, 0.0
         self.velocity = 0.0, 0.0  # pixels per frame
         self.lost = 0  # frames since the last good one
 
@@ -27,6 +28,16 @@ class Motion:
         """A weight for each displacement from the predicted place."""
         spread = _SPREAD + _PER_SURPRISE * self._surprise + _PER_LOST_FRAME * self.lost
         return _FLOOR + (1 - _FLOOR) / (1 + self._squares / spread**2)
+
+    def grow(self) -> float:
+        """The factor by which the size is expected to have changed. Call once for each frame."""
+        factor = math.exp(self._growth)
+        self._growth *= _GROWTH_FADE
+        return factor
+
+    def resized(self, factor: float) -> None:
+        """The target was this many times as large as predicted."""
+        self._growth += _GROWTH_SHARE * self._rate * math.log(factor)
 
     def correct(self, dx: float, dy: float, side: float, trust: float) -> None:
         """The target, `side` pixels across, was found this many pixels from the prediction."""

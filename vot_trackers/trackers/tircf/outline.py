@@ -10,13 +10,13 @@ from vot_trackers.core.simd import Floats
 from vot_trackers.features.thermal import ThermalCues
 from vot_trackers.trackers.tircf.scene import Scene
 
-_CELLS, _CELL = 14, 3  # cells along a square target's side, and pixels along a cell's
-_CONTEXT = 1.1  # the template's size, in target sizes
+_CELLS, _CELL = 16, 3  # cells along a square target's side, and pixels along a cell's
+_CONTEXT = 1.2  # the template's size, in target sizes
 _RATE = 0.02  # per frame, of the template
-_ANCHOR = 0.15  # the first frame's share of the template, which holds off drift
+_ANCHOR = 0.17  # the first frame's share of the template, which holds off drift
 _MOTION_RATE = 0.2  # per frame, of the map of moving edges
 _STILL = 0.3  # the weight of a cell that does not move, against the mean of all
-_SHIFT_GAIN = 0.5
+_SHIFT_GAIN = 0.6
 _MOST_STRETCH = 0.06  # per frame
 
 

@@ -24,28 +24,26 @@ from vot_trackers.trackers.tircf.scene import Scene
 
 _CELLS, _CELL = 36, 3  # cells along the window's side, and pixels along a cell's
 _LONG_SIDE = 1.6  # The window is at least this many times the box's longer side.
-_LABEL_SIGMA = 0.08  # target sizes
-_CENTRE_PENALTY, _EDGE_PENALTY, _MOST_PENALTY = 0.1, 3.0, 100.0
-_OUTLINE_MOTION = 0.4  # The outline relies on shape more than on motion.
+_LABEL_SIGMA = 0.095  # target sizes
+_CENTRE_PENALTY, _EDGE_PENALTY, _MOST_PENALTY = 0.2, 6.0, 100.0
+_OUTLINE_MOTION, _OUTLINE_TONE = 0.3, 0.66  # The outline leans on edges more than the filter does.
 
 # Quality is a peak's height over the usual height. Each pair is the quality at which a step starts, and is whole.
-_MOVE, _LEARN, _RESIZE = (0.2, 0.5), (0.35, 0.65), (0.4, 0.9)
-_SEARCH = 0.45  # Below this quality the wide search runs.
+_MOVE, _LEARN, _RESIZE = (0.25, 0.55), (0.3, 0.6), (0.4, 0.9)
+_SEARCH = 0.5  # Below this quality the wide search runs.
 _SLEWED, _RETURNED = 0.1, 0.7  # the quality that a find needs just after a loss, when it may be blurred, and later
-_RISE, _FALL, _LEAST_USUAL = 0.03, 0.01, 0.25  # rates per frame of the usual height, and its floor
+_RISE, _FALL, _LEAST_USUAL = 0.05, 0.01, 0.25  # rates per frame of the usual height, and its floor
 
 
 @dataclass(frozen=True, kw_only=True)
 class TircfOptions(Options):
-    window: float = option(3.6, 2, 8, "side of the square window, in target sizes")
-    learning_rate: float = option(0.04, 0, 1, "of the short memory, per frame")
-    long_rate: float = option(0.003, 0, 0.25, "of the long memory, per frame")
-    long_share: float = option(0.5, 0, 1, "the long memory's share of the response")
-    motion_weight: float = option(1.0, 0, 10, "of the motion channels, against the edges")
-    tone_weight: float = option(1.0, 0, 10, "of the grey-level channels, against the edges")
+    window: float = option(3.4, 2, 8, "side of the square window, in target sizes")
+    learning_rate: float = option(0.03, 0, 1, "of the filter, per frame")
+    motion_weight: float = option(1.2, 0, 10, "of the motion channels, against the edges")
+    tone_weight: float = option(1.5, 0, 10, "of the grey-level channels, against the edges")
     velocity_rate: float = option(0.1, 0, 1, "of the motion model, per frame; 0 predicts no motion")
     size_gain: float = option(0.3, 0, 1, "share of the measured change of size applied per frame; 0 fixes the size")
-    aspect_gain: float = option(0.3, 0, 1, "how freely width and height change apart; 0 fixes the aspect")
+    aspect_gain: float = option(0.2, 0, 1, "how freely width and height change apart; 0 fixes the aspect")
     search_reach: float = option(6.0, 0, 12, "of the search for a vanished target, in target sizes; 0 turns it off")
 
 
@@ -60,7 +58,7 @@ class Tircf(Tracker):
     def __init__(self, options: TircfOptions) -> None:
         self.options = options
         self._cues = ThermalCues(options.motion_weight, options.tone_weight)
-        self._outline_cues = ThermalCues(_OUTLINE_MOTION * options.motion_weight, options.tone_weight)
+        self._outline_cues = ThermalCues(_OUTLINE_MOTION * options.motion_weight, _OUTLINE_TONE * options.tone_weight)
         # Flat in the middle half, so that a target off centre keeps its weight.
         edge = np.sin(np.pi / 2 * np.minimum(4 * np.arange(1, _CELLS // 2 + 1) / (_CELLS + 1), 1)) ** 2
         self._taper = np.outer(*2 * [np.r_[edge, edge[::-1]]]).astype(np.float32)
@@ -80,8 +78,7 @@ class Tircf(Tracker):
             gaussian_spectrum(window.shape, _LABEL_SIGMA * window.target_side),
             np.minimum(_CENTRE_PENALTY + _EDGE_PENALTY * outside, _MOST_PENALTY),
             fft.forward(cells, self._taper),
-            (options.learning_rate, options.long_rate),
-            options.long_share,
+            options.learning_rate,
         )
         self._outline = Outline(self._scene, box, self._outline_cues, options.size_gain, options.aspect_gain)
         self._motion = Motion(window, options.velocity_rate)
@@ -92,6 +89,7 @@ class Tircf(Tracker):
     def _step(self, frame: Frame) -> float:
         # Look where the motion model expects the target; if it is not there, search widely.
         self._move(*self._motion.velocity)
+        self._resize(self._motion.grow())
         found = self._detect(self._scene, frame, self.box)
         usual = self._usual or max(found.height, _LEAST_USUAL)
         recovered = self._recover(frame, found.height, usual) if found.height < _SEARCH * usual else None
@@ -107,8 +105,8 @@ class Tircf(Tracker):
     def _follow(self, frame: Frame, found: _Detection, quality: float) -> None:
         """The weaker the peak, the less it moves the box and the less is learned from it."""
         pull, trust = _ramp(quality, _MOVE), _ramp(quality, _LEARN)
-        dx, dy = found.dx * pull, found.dy * pull
-        shift = self._window.shift(self.box, dx, dy)
+        searched = self.box
+        shift = self._window.shift(searched, found.dx * pull, found.dy * pull)
         self._move(*shift)
         self._motion.correct(*shift, math.sqrt(self.box.w * self.box.h), trust)
         if trust == 0:
@@ -116,9 +114,13 @@ class Tircf(Tracker):
         x, y, across, down = self._outline.fit(self._scene, self.box, _ramp(quality, _RESIZE))
         self._move(x, y)
         self._resize(across, down)
+        self._motion.resized(math.sqrt(across * down))
+
         self._outline.learn(self._scene, self.box, trust)
         self._scene.learn(self.box, trust)
-        self._memory.learn(fft.centred_on(found.sample, dx, dy), trust)
+        # The sample that was searched is learned too, shifted onto the new box, which saves computing another.
+        cell_w, cell_h = self._window.shift(searched, 1, 1)
+        self._memory.learn(fft.centred_on(found.sample, (shift[0] + x) / cell_w, (shift[1] + y) / cell_h), trust)
         if self._search and not self._motion.lost:
             self._search.remember(frame, self.box)
 
