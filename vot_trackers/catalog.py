@@ -63,10 +63,12 @@ _TABLE = {
     "DSST_HOG": _Entry("DSST on intensity and HOG, as published", DsstOptions, lambda o: Dsst(o, PixelHog())),
     "DSST_GIST": _Entry("DSST on intensity and 24 Gist channels", _DsstGistOptions, _dsst_gist),
     "DSST_IRS": _Entry("DSST on learned deep-IRS channels", _DsstIrsOptions, lambda o: Dsst(o, DeepIrs(o.model))),
-    "SRDCF_RAW": _Entry("SRDCF on raw intensity", SrdcfOptions, lambda o: Srdcf(o, Intensity())),
+    "SRDCF_RAW": _Entry("SRDCF on raw intensity", SrdcfOptions, lambda o: Srdcf(o, Intensity(), 4.0)),
     "SRDCF_HOG": _Entry("SRDCF on HOG, as published", SrdcfOptions, lambda o: Srdcf(o, Hog())),
-    "SRDCF_GIST": _Entry("SRDCF on 31 Gist channels", SrdcfOptions, lambda o: Srdcf(o, Gist((16, 8, 7)))),
-    "SRDCF_IRS": _Entry("SRDCF on learned deep-IRS channels", _SrdcfIrsOptions, lambda o: Srdcf(o, DeepIrs(o.model))),
+    "SRDCF_GIST": _Entry("SRDCF on 31 Gist channels", SrdcfOptions, lambda o: Srdcf(o, Gist((16, 8, 7)), 3.5)),
+    "SRDCF_IRS": _Entry(
+        "SRDCF on learned deep-IRS channels", _SrdcfIrsOptions, lambda o: Srdcf(o, DeepIrs(o.model), 0.25)
+    ),
     "MOSSE": _Entry("one filter on raw intensity", MosseOptions, Mosse),
     "TBOOST": _Entry("a sparse ensemble of MOSSE filters", TboostOptions, Tboost),
     "OTCS": _Entry("selected real shifts, fused with a HOG filter that resists distractors", AttentiveOptions, Otcs),

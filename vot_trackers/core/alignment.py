@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vot_trackers.core.simd import LANES, Floats, inline, kernel, load, total
 
 _DAMPING = 0.02  # Levenberg-Marquardt's, as a share of the curvature
-_PRIOR = np.array([1.0, 1.0, 20.0, 20.0])  # further damping, for an axis along which the target shows no edges
+_PRIOR = np.array([1.0, 1.0, 50.0, 50.0])  # further damping, for an axis along which the target shows no edges
 
 
 def align(cells: Floats, template: Floats, weights: Floats, freedom: float) -> tuple[float, float, float, float]:

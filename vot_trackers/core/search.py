@@ -9,12 +9,13 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.simd import Floats, kernel
 
-_GRID = 60  # samples along the searched square's side
-_DETAIL = 32, 32  # of the copy that is kept of each frame, as a patch's shape
+_SAMPLES = 5  # per target size
 _CONTEXT = 1.4  # the template's size, in target sizes
+_LONGEST = 31  # samples along a thin target's template
 _RIVAL = 0.6  # how much of a place's earlier score is taken off its present one
-_DISTANCE = 0.06  # taken off the score per target size from where the target is expected, after a steady frame
-_LEAST = 0.4  # score left to a find after both deductions
+_DISTANCE = 0.06  # taken off the score per target size from where the target is expected
+_PATIENCE = 8  # frames without the target after which that deduction is halved
+_LEAST = 0.3  # score left to a find after both deductions
 _GAIN = 0.25  # a find's lead over the box's own place
 
 
@@ -26,40 +27,40 @@ class WideSearch:
 
     def __init__(self, frame: Frame, box: Box, reach: float) -> None:
         """The searched square extends `reach` target sizes from the box."""
-        self._side = 2 * reach
+        self._grid = 2 * max(round(reach * _SAMPLES), 4)
         self.remember(frame, box)
 
     def remember(self, frame: Frame, box: Box) -> None:
-        self._box, self._seen = box, frame.excerpt(self._square(box, box), _DETAIL, 1.1, 1.1)
+        # This runs on every good frame, so the copy is as coarse as the search allows.
+        self._box, self._seen = box, frame.excerpt(self._square(box, box), (self._grid // 2,) * 2, 1.1, 1.1)
 
     def find(self, frame: Frame, box: Box, hint: tuple[float, float], lost: int) -> tuple[float, float] | None:
         """The likeliest displacement in pixels, if any is likely.
 
         Those near zero or near `hint` are preferred, and ever less so over the `lost` frames without the target.
         """
-        region = self._square(box, self._box)
-        step, shape = region.w / _GRID, (_GRID, _GRID)
+        region, grid = self._square(box, self._box), self._grid
+        step, shape = region.w / grid, (grid, grid)
         template = self._template(step)
         scores = match(frame.patch(region, shape), template)
         rivals = scipy.ndimage.maximum_filter(match(self._seen.patches(region, shape)[0], template), 5)
-        places = (np.arange(_GRID) + 0.5 - _GRID / 2) * step
+        places = (np.arange(grid) + 0.5 - grid / 2) * step
         distance = np.minimum(*(np.hypot(places - x, places[:, None] - y) for x, y in ((0, 0), hint)))
-        merit = (
-            scores - _RIVAL * np.maximum(rivals, 0) - distance * (_DISTANCE * self._side / region.w / (1 + lost / 8))
-        )
-        row, col = divmod(int(merit.argmax()), _GRID)
-        middle = slice(_GRID // 2 - 2, _GRID // 2 + 2)
+        deduction = _DISTANCE / (_SAMPLES * step) / (1 + lost / _PATIENCE)
+        merit = scores - _RIVAL * np.maximum(rivals, 0) - deduction * distance
+        row, col = divmod(int(merit.argmax()), grid)
+        middle = slice(grid // 2 - 2, grid // 2 + 2)
         if merit[row, col] > _LEAST and scores[row, col] > scores[middle, middle].max() + _GAIN:
             return float(places[col]), float(places[row])
         return None
 
     def _square(self, place: Box, size: Box) -> Box:
-        side = self._side * math.sqrt(size.w * size.h)
+        side = self._grid / _SAMPLES * math.sqrt(size.w * size.h)
         return Box.around(*place.centre, side, side)
 
     def _template(self, step: float) -> Floats:
         """The target less its best-fitting plane, so that a smooth sky matches nothing."""
-        cols, rows = (min(max(2 * round(_CONTEXT * side / step / 2) + 1, 3), _GRID // 2 + 1) for side in self._box.size)
+        cols, rows = (min(max(2 * round(_CONTEXT * side / step / 2) + 1, 3), _LONGEST) for side in self._box.size)
         template = self._seen.patches(Box.around(*self._box.centre, cols * step, rows * step), (rows, cols))[0]
         template -= template.mean()
         for ramp in np.ogrid[-(rows // 2) : rows // 2 + 1, -(cols // 2) : cols // 2 + 1]:

@@ -4,7 +4,7 @@ from vot_trackers.core.regularised import RegularisedFilter
 from vot_trackers.core.response import Complexes
 from vot_trackers.core.simd import LANES, Floats
 
-_FIRST_STEPS, _STEPS = 30, 4  # of conjugate gradients
+_FIRST_STEPS, _STEPS = 30, 3  # of conjugate gradients; more steps fit the samples closer, and track worse
 _YOUNG, _PERIOD = 8, 4  # The filter is solved after each of its first samples, and then after every so many.
 
 

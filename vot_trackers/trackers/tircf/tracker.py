@@ -31,7 +31,7 @@ _OUTLINE_MOTION, _OUTLINE_TONE = 0.3, 0.66  # The outline leans on edges more th
 # Quality is a peak's height over the usual height. Each pair is the quality at which a step starts, and is whole.
 _MOVE, _LEARN, _RESIZE = (0.25, 0.55), (0.3, 0.6), (0.4, 0.9)
 _SEARCH = 0.5  # Below this quality the wide search runs.
-_SLEWED, _RETURNED = 0.1, 0.7  # the quality that a find needs just after a loss, when it may be blurred, and later
+_SLEWED, _RETURNED = 0.1, 0.8  # the quality that a find needs just after a loss, when it may be blurred, and later
 _RISE, _FALL, _LEAST_USUAL = 0.05, 0.01, 0.25  # rates per frame of the usual height, and its floor
 
 
