@@ -13,15 +13,15 @@ STORED = {
     "DSST_HOG": (0.778, 1),
     "DSST_GIST": (0.789, 0),
     "DSST_IRS": (0.776, 1),
-    "SRDCF_RAW": (0.67, 5),
+    "SRDCF_RAW": (0.744, 3),
     "SRDCF_HOG": (0.751, 1),
-    "SRDCF_GIST": (0.687, 5),
-    "SRDCF_IRS": (0.705, 1),
+    "SRDCF_GIST": (0.751, 7),
+    "SRDCF_IRS": (0.696, 2),
     "MOSSE": (0.649, 4),
     "TBOOST": (0.645, 3),
     "OTCS": (0.675, 1),
     "OTBMR": (0.654, 1),
-    "TIRCF": (0.82, 0),
+    "TIRCF": (0.818, 0),
 }
 
 
