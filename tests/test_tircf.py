@@ -110,6 +110,22 @@ def test_coasts_through_an_occlusion_with_low_confidence():
     assert min(e.box.overlap(box) for e, box in zip(estimates, boxes[1:], strict=True)) > 0.5
 
 
+@pytest.mark.parametrize("moving", [5, 60])
+@pytest.mark.parametrize("speed", [0.5, 1.5])
+def test_keeps_a_target_that_stops_dead_and_sets_off_again(moving, speed):
+    times = [*range(moving), *[moving] * 60, *range(moving, moving - 15, -1)]
+    boxes = [START.moved(speed * time, 0) for time in times]
+    estimates = follow("TIRCF", render(boxes), START)
+    assert min(e.box.overlap(box) for e, box in zip(estimates, boxes[1:], strict=True)) > 0.7
+    assert estimates[moving + 55].confidence > 0.6
+
+
+def test_repeated_frames_change_nothing():
+    frames = render([START.moved(2 * time, 0) for time in range(20)])
+    plain, frozen = (follow("TIRCF", clip, START) for clip in (frames, frames[:10] + [frames[9]] * 15 + frames[10:]))
+    assert frozen == plain[:9] + [plain[8]] * 15 + plain[9:]
+
+
 def test_confidence_stays_low_once_the_target_is_gone():
     estimates = follow("TIRCF", render([START.moved(time / 4, 0) for time in range(30)] + [None] * 400), START)
     assert max(estimate.confidence for estimate in estimates[29:]) < 0.3

@@ -83,6 +83,16 @@ class Frame:
         cols, rows = _span(x, region.w, across, shape[1], self.width), _span(y, region.h, down, shape[0], self.height)
         return Excerpt(self._levels.grey(self._pixels[rows, cols]), cols, rows)
 
+    def repeats(self, excerpt: Excerpt) -> bool:
+        """Whether this frame shows exactly what an earlier frame's excerpt does."""
+        pixels = self._pixels[excerpt.rows, excerpt.cols]
+        # The middle row nearly always settles it.
+        middle = len(pixels) // 2
+        start = max(middle - 1, 0)
+        if not np.array_equal(self._levels.grey(pixels[start : middle + 2])[middle - start], excerpt.grey[middle]):
+            return False
+        return np.array_equal(self._levels.grey(pixels), excerpt.grey)
+
 
 def _span(centre: float, length: float, factor: float, count: int, limit: int) -> slice:
     """The source pixels to read along one axis."""

@@ -12,7 +12,6 @@ from vot_trackers.core.simd import Floats, kernel
 _SAMPLES = 5  # per target size
 _CONTEXT = 1.4  # the template's size, in target sizes
 _LONGEST = 31  # samples along a thin target's template
-_RIVAL = 0.6  # how much of a place's earlier score is taken off its present one
 _DISTANCE = 0.06  # taken off the score per target size from where the target is expected
 _PATIENCE = 8  # frames without the target after which that deduction is halved
 _LEAST = 0.3  # score left to a find after both deductions
@@ -47,7 +46,9 @@ class WideSearch:
         places = (np.arange(grid) + 0.5 - grid / 2) * step
         distance = np.minimum(*(np.hypot(places - x, places[:, None] - y) for x, y in ((0, 0), hint)))
         deduction = _DISTANCE / (_SAMPLES * step) / (1 + lost / _PATIENCE)
-        merit = scores - _RIVAL * np.maximum(rivals, 0) - deduction * distance
+        # A place that matched as well before keeps no merit, and one that matched poorly keeps nearly all.
+        earlier = np.maximum(rivals, 1e-3)
+        merit = scores - earlier**2 / np.maximum(scores, earlier) - deduction * distance
         row, col = divmod(int(merit.argmax()), grid)
         middle = slice(grid // 2 - 2, grid // 2 + 2)
         if merit[row, col] > _LEAST and scores[row, col] > scores[middle, middle].max() + _GAIN:

@@ -32,6 +32,10 @@ class Scene:
         """Take the present frame, around this box."""
         self._now = frame.excerpt(self._window.region(box), self._window.pixels, _MARGIN, _MARGIN)
 
+    def is_frozen(self, frame: Frame) -> bool:
+        """Whether nothing has changed around the window since the last frame."""
+        return frame.repeats(self._now)
+
     def channels(self, cues: ThermalCues, region: Box, shape: Shape, cell: int) -> Floats:
         pixels = shape[0] * cell, shape[1] * cell
         now, earlier = self._now.patches(region, pixels)[0], self._earlier[0].patches(region, pixels)[0]

@@ -32,6 +32,7 @@ _OUTLINE_MOTION, _OUTLINE_TONE = 0.3, 0.66  # The outline leans on edges more th
 _MOVE, _LEARN, _RESIZE = (0.25, 0.55), (0.3, 0.6), (0.4, 0.9)
 _SEARCH = 0.5  # Below this quality the wide search runs.
 _SLEWED, _RETURNED = 0.1, 0.8  # the quality that a find needs just after a loss, when it may be blurred, and later
+_STOPPED, _NEAR = 0.8, 0.3  # the quality of a target that has stopped, and its reach in target sizes
 _RISE, _FALL, _LEAST_USUAL = 0.05, 0.01, 0.25  # rates per frame of the usual height, and its floor
 
 
@@ -48,7 +49,8 @@ class TircfOptions(Options):
 
 
 class _Detection(NamedTuple):
-    sample: Floats
+    cells: Floats
+    sample: Floats  # their spectrum
     dx: float  # cells
     dy: float
     height: float
@@ -73,7 +75,8 @@ class Tircf(Tracker):
         places = 2 * np.arange(_CELLS) - (_CELLS - 1)
         outside = (places[:, None] / window.target[1]) ** 4 + (places / window.target[0]) ** 4
         cells = self._channels(self._scene, box)
-        self._cues.assume_moving(cells, np.exp(-outside))
+        self._inside = np.exp(-outside).astype(np.float32)
+        self._cues.assume_moving(cells, self._inside)
         self._memory = Memory(
             gaussian_spectrum(window.shape, _LABEL_SIGMA * window.target_side),
             np.minimum(_CENTRE_PENALTY + _EDGE_PENALTY * outside, _MOST_PENALTY),
@@ -84,14 +87,20 @@ class Tircf(Tracker):
         self._motion = Motion(window, options.velocity_rate)
         self._search = WideSearch(frame, box, options.search_reach) if options.search_reach else None
         self._usual: float | None = None
-        self._slew = 0.0, 0.0
+        self._slew, self._confidence = (0.0, 0.0), 1.0
 
     def _step(self, frame: Frame) -> float:
+        # Cameras repeat a frame while their shutter calibrates. There is nothing new in it.
+        if not self._motion.lost and self._scene.is_frozen(frame):
+            return self._confidence
+
         # Look where the motion model expects the target; if it is not there, search widely.
         self._move(*self._motion.velocity)
         self._resize(self._motion.grow())
         found = self._detect(self._scene, frame, self.box)
         usual = self._usual or max(found.height, _LEAST_USUAL)
+        if found.height < _LEARN[1] * usual:
+            found = self._unless_stopped(found, usual)
         recovered = self._recover(frame, found.height, usual) if found.height < _SEARCH * usual else None
         if recovered is None:
             self._slew = 0.0, 0.0
@@ -100,7 +109,17 @@ class Tircf(Tracker):
             rate = _RISE if found.height > usual else _FALL * _ramp(found.height / usual, _MOVE)
             self._usual = max(usual + rate * (found.height - usual), _LEAST_USUAL)
         self._scene.advance()
-        return _ramp((recovered or found).height / usual, (_MOVE[0], 1.0))
+        self._confidence = _ramp((recovered or found).height / usual, (_MOVE[0], 1.0))
+        return self._confidence
+
+    def _unless_stopped(self, found: _Detection, usual: float) -> _Detection:
+        """A target that stops loses its moving edges. It is still there if it matches well with them put back."""
+        cells = found.cells.copy()
+        self._cues.assume_moving(cells, self._inside)
+        still = self._respond(cells)
+        if still.height < _STOPPED * usual or math.hypot(still.dx, still.dy) > _NEAR * self._window.target_side:
+            return found
+        return still._replace(sample=found.sample)
 
     def _follow(self, frame: Frame, found: _Detection, quality: float) -> None:
         """The weaker the peak, the less it moves the box and the less is learned from it."""
@@ -141,10 +160,13 @@ class Tircf(Tracker):
 
     def _detect(self, scene: Scene, frame: Frame, box: Box) -> _Detection:
         scene.look(frame, box)
-        sample = fft.forward(self._channels(scene, box), self._taper)
+        return self._respond(self._channels(scene, box))
+
+    def _respond(self, cells: Floats) -> _Detection:
+        sample = fft.forward(cells, self._taper)
         spectrum = self._memory.respond(sample)
         dx, dy, _ = peak(scipy.fft.irfft2(spectrum) * self._motion.prior())
-        return _Detection(sample, *refine_peak(spectrum, float(dx), float(dy), 3))
+        return _Detection(cells, sample, *refine_peak(spectrum, float(dx), float(dy), 3))
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
         scene = self._scene.slewed()
