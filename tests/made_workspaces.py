@@ -6,8 +6,8 @@ import sys
 import time
 from pathlib import Path
 
-import cv2
 import numpy as np
+from made_footage import write_folder
 from vot.region.io import read_trajectory
 
 from vot_trackers.toolkit.workspaces import make_workspace
@@ -46,10 +46,8 @@ def clip(count=14, jump=None):
     return frames, boxes
 
 
-def write_clip(folder, frames, rows, first="", pattern="{:08d}.png"):
-    (folder / first).mkdir(parents=True)
-    for n, frame in enumerate(frames, 1):
-        (folder / first / pattern.format(n)).write_bytes(cv2.imencode(".png", frame)[1].tobytes())
+def write_clip(folder, frames, rows):
+    write_folder(folder, frames)
     (folder / "groundtruth.txt").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
     return folder
 
@@ -82,10 +80,6 @@ def regions(folder, tracker, sequence, repetition=1):
     """A code or a box for each frame."""
     path = folder / "results" / tracker / "baseline" / sequence / f"{sequence}_{repetition:03d}.bin"
     return [r.code if hasattr(r, "code") else (r.x, r.y, r.width, r.height) for r in read_trajectory(str(path))]
-
-
-def contents(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def python(*words, interpreter=sys.executable, **keys):

@@ -6,7 +6,8 @@ import zipfile
 
 import pytest
 import yaml
-from made_workspaces import add_other, clip, configure, contents, regions, vot, workspace_of, write_clip
+from made_footage import contents
+from made_workspaces import add_other, clip, configure, regions, vot, workspace_of, write_clip
 from vot.workspace import Workspace
 
 import vot_trackers

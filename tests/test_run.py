@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from made_workspaces import add_other, clip, configure, contents, python, regions, wait_for, workspace_of, write_clip
+from made_footage import contents
+from made_workspaces import add_other, clip, configure, python, regions, wait_for, workspace_of, write_clip
 
 from vot_trackers.cli import main
 from vot_trackers.toolkit.workspaces import make_workspace

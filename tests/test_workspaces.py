@@ -7,7 +7,8 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from made_workspaces import clip, configure, contents, workspace_of, write_clip
+from made_footage import contents
+from made_workspaces import clip, configure, workspace_of, write_clip
 from vot.workspace import Workspace
 
 import vot_trackers

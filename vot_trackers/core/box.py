@@ -1,5 +1,6 @@
 """The one box type."""
 
+import math
 from typing import NamedTuple
 
 
@@ -23,6 +24,11 @@ class Box(NamedTuple):
     @property
     def size(self) -> tuple[float, float]:
         return self.w, self.h
+
+    @property
+    def side(self) -> float:
+        """The side of a square of the same area: the "target size" that windows and searches are measured in."""
+        return math.sqrt(self.w * self.h)
 
     def moved(self, dx: float, dy: float) -> "Box":
         return Box(float(self.x + dx), float(self.y + dy), self.w, self.h)

@@ -15,7 +15,7 @@ from vot_trackers.errors import InputError
 MAX_PIXELS = 8192 * 8192
 _SAMPLES = 4  # Source pixels read along each axis of a patch pixel; past twice this, some are skipped.
 Factors = NDArray[np.float64]  # rows of (across, down)
-UNSCALED = np.ones((1, 2))
+_UNSCALED = np.ones((1, 2))
 
 
 def checked_pixels(frame: Any) -> Pixels:
@@ -51,7 +51,7 @@ class Excerpt(NamedTuple):
     cols: slice  # the frame's pixels that `grey` holds
     rows: slice
 
-    def patches(self, region: Box, shape: Shape, factors: Factors = UNSCALED) -> Floats:
+    def patches(self, region: Box, shape: Shape, factors: Factors = _UNSCALED) -> Floats:
         """As `Frame.patches`."""
         (x, y), cols, rows = region.centre, self.cols, self.rows
         x, y = (x - cols.start - 0.5) / cols.step + 0.5, (y - rows.start - 0.5) / rows.step + 0.5

@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.feature import Feature
-from vot_trackers.core.frames import Frame
+from vot_trackers.core.frames import Factors, Frame
 from vot_trackers.core.ridge import RidgeFilter
 from vot_trackers.core.simd import LANES, Floats, allocate, kernel, load, splat, store
 from vot_trackers.errors import InputError
@@ -15,7 +14,7 @@ from vot_trackers.errors import InputError
 _CELL = 4
 
 
-def scale_factors(count: int, step: float) -> NDArray[np.float64]:
+def scale_factors(count: int, step: float) -> Factors:
     """Rows (across, down) of `count` sizes, in rising order about the present one."""
     if count % 2 == 0:
         raise InputError(f"the number of scales must be odd, not {count}")
@@ -28,7 +27,7 @@ class ScaleFilter:
         frame: Frame,
         box: Box,
         feature: Feature,
-        factors: NDArray[np.float64],
+        factors: Factors,
         *,
         sigma: float,
         area: float,

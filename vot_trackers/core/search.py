@@ -1,7 +1,5 @@
 """A coarse search, far around the box, for a target that has vanished from it."""
 
-import math
-
 import numpy as np
 import scipy.ndimage
 
@@ -56,7 +54,7 @@ class WideSearch:
         return None
 
     def _square(self, place: Box, size: Box) -> Box:
-        side = self._grid / _SAMPLES * math.sqrt(size.w * size.h)
+        side = self._grid / _SAMPLES * size.side
         return Box.around(*place.centre, side, side)
 
     def _template(self, step: float) -> Floats:

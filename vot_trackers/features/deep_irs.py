@@ -9,6 +9,7 @@ from vot_trackers.core.simd import Floats, padded, zeros
 from vot_trackers.errors import InputError
 from vot_trackers.features.intensity import centred
 
+FORMAT_VERSION = "1"  # of a model file; one from elsewhere, with no version, counts as this
 _MOST_CHANNELS = 64
 _PROBE = 1, 1, 32, 48
 
@@ -32,7 +33,8 @@ class DeepIrs:
         except Exception as error:  # onnxruntime's errors have no narrower base class.
             cause = " ".join(str(error).split())
             raise InputError(f"{model} is not an ONNX model that takes grey images of any size: {cause}") from None
-        if (version := self._session.get_modelmeta().custom_metadata_map.get("format_version", "1")) != "1":
+        version = self._session.get_modelmeta().custom_metadata_map.get("format_version", FORMAT_VERSION)
+        if version != FORMAT_VERSION:
             raise InputError(f"{model} has format version {version}, which needs a later release of vot-trackers")
         lost = {side - kept for side, kept in zip(_PROBE[2:], maps.shape[2:], strict=False)}
         if maps.ndim != 4 or len(lost) != 1 or min(lost) < 0 or min(lost) % 2 or maps.shape[1] > _MOST_CHANNELS:

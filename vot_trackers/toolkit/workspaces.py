@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from vot_trackers import catalog
 from vot_trackers.errors import InputError
+from vot_trackers.footage import synthetic
 from vot_trackers.footage.sequences import import_sequences
 from vot_trackers.resources import TEMPLATES
 from vot_trackers.toolkit import registry
@@ -103,9 +104,7 @@ def _gather(source: str, data: Path | None, scratch: Path) -> None:
     if data:
         import_sequences(data, target)
     elif source == _SCENES:
-        from vot_trackers.footage.synthetic import write_scenes  # scikit-image is slow to load
-
-        write_scenes(scratch / "scenes")
+        synthetic.write_scenes(scratch / "scenes")
         import_sequences(scratch / "scenes", target)
     else:
         try:

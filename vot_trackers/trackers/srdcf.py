@@ -78,7 +78,7 @@ class Srdcf(Tracker):
 
 def _search_window(box: Box, options: SrdcfOptions) -> Window:
     """A square region. A small target gets smaller cells, and a large one is shrunk."""
-    side = options.search * math.sqrt(box.w * box.h)
+    side = options.search * box.side
     cell = min(_CELL, math.ceil(side / (0.75 * options.max_cells)))
     step = max(cell, side / options.max_cells)
     cells = fft.fast_size(max(8, round(side / step)))

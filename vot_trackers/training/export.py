@@ -10,8 +10,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 from vot_trackers import __version__
 from vot_trackers.errors import InputError
+from vot_trackers.features.deep_irs import FORMAT_VERSION
 
-FORMAT_VERSION = 1
 _OPSET, _IR_VERSION = 13, 7  # Old enough for every onnxruntime that runs on our Pythons.
 _PER_ROW, _ZOOM = 10, 14
 
@@ -51,7 +51,7 @@ def model_bytes(weights: ArrayLike, biases: ArrayLike, notes: Mapping[str, str])
         producer_name="vot-trackers",
         producer_version=__version__,
     )
-    helper.set_model_props(model, {**notes, "format_version": str(FORMAT_VERSION)})
+    helper.set_model_props(model, {**notes, "format_version": FORMAT_VERSION})
     return bytes(model.SerializeToString())
 
 

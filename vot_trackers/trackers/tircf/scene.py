@@ -48,7 +48,7 @@ class Scene:
         """The present frame becomes the latest of the earlier ones."""
         self._earlier.append(self._now)
 
-    def slewed(self, dx: float = 0.0, dy: float = 0.0) -> "Scene":
+    def slewed(self, dx: float, dy: float) -> "Scene":
         """A copy in which the earlier frames have moved by this much, as when the camera turns."""
         scene = copy(self)
         scene._earlier = deque((excerpt.moved(round(dx), round(dy)) for excerpt in self._earlier), _LAG)

@@ -1,6 +1,7 @@
 """TIRCF's steps for one frame."""
 
 import math
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -67,7 +68,7 @@ class Tircf(Tracker):
 
     def _start(self, frame: Frame) -> None:
         options, box = self.options, self.box
-        step = max(options.window * math.sqrt(box.w * box.h), _LONG_SIDE * max(box.size)) / _CELLS
+        step = max(options.window * box.side, _LONG_SIDE * max(box.size)) / _CELLS
         self._window = window = Window((_CELLS, _CELLS), _CELL, (max(box.w / step, 1.5), max(box.h / step, 1.5)))
         self._scene = Scene(frame, box, window)
 
@@ -103,10 +104,10 @@ class Tircf(Tracker):
             found = self._unless_stopped(found, usual)
         recovered = self._recover(frame, found.height, usual) if found.height < _SEARCH * usual else None
         if recovered is None:
-            self._slew = 0.0, 0.0
-            self._follow(frame, found, found.height / usual)
+            self._slew, quality = (0.0, 0.0), found.height / usual
+            self._follow(frame, found, quality)
             # With nothing in view, the usual height stays, or clutter would come to pass for the target.
-            rate = _RISE if found.height > usual else _FALL * _ramp(found.height / usual, _MOVE)
+            rate = _RISE if found.height > usual else _FALL * _ramp(quality, _MOVE)
             self._usual = max(usual + rate * (found.height - usual), _LEAST_USUAL)
         self._scene.advance()
         self._confidence = _ramp((recovered or found).height / usual, (_MOVE[0], 1.0))
@@ -127,7 +128,7 @@ class Tircf(Tracker):
         searched = self.box
         shift = self._window.shift(searched, found.dx * pull, found.dy * pull)
         self._move(*shift)
-        self._motion.correct(*shift, math.sqrt(self.box.w * self.box.h), trust)
+        self._motion.correct(*shift, self.box.side, trust)
         if trust == 0:
             return
         x, y, across, down = self._outline.fit(self._scene, self.box, _ramp(quality, _RESIZE))
@@ -149,7 +150,7 @@ class Tircf(Tracker):
         if self._search is None or (jump := self._search.find(frame, self.box, self._slew, lost)) is None:
             return None
         sudden, box = lost <= 1, self.box.moved(*jump)
-        scene = self._scene.slewed(*jump) if sudden else self._scene.slewed()
+        scene = self._scene.slewed(*jump) if sudden else copy(self._scene)
         found = self._detect(scene, frame, box)
         if found.height <= max(height, usual * (_SLEWED if sudden else _RETURNED)):
             return None
@@ -169,7 +170,7 @@ class Tircf(Tracker):
         return _Detection(cells, sample, *refine_peak(spectrum, float(dx), float(dy), 3))
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
-        scene = self._scene.slewed()
+        scene = copy(self._scene)
         scene.look(frame, self.box)
         cells = self._channels(scene, self.box)
         return cells, scipy.fft.irfft2(self._memory.respond(fft.forward(cells, self._taper)))
