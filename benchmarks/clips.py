@@ -7,10 +7,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vot_trackers.core.levels import Pixels
+from vot_trackers.core.types import Pixels
 from vot_trackers.footage import synthetic
-from vot_trackers.footage.groundtruth import Region
-from vot_trackers.footage.layouts import find_sequences
+from vot_trackers.footage.datasets.groundtruth import Region
+from vot_trackers.footage.datasets.layouts import find_sequences
 
 
 class Clip(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 
 from vot_trackers import Box, catalog
-from vot_trackers.core.levels import Pixels
+from vot_trackers.core.types import Pixels
 
 PEERS = ("dlib", "csrt", "kcf")
 

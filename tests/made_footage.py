@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from vot_trackers.footage.frames import write_image
-from vot_trackers.footage.stream import opencv_path
+from vot_trackers.footage.sources.frames import write_image
+from vot_trackers.footage.sources.stream import opencv_path
 
 
 def film(count=8, dtype=np.uint8):

@@ -13,8 +13,8 @@ from hypothesis.extra import numpy as arrays
 from made_footage import film, write_folder, write_video
 
 from vot_trackers import InputError
-from vot_trackers.footage import video
-from vot_trackers.footage.frames import open_frames, read_image, write_image
+from vot_trackers.footage.sources import video
+from vot_trackers.footage.sources.frames import open_frames, read_image, write_image
 
 
 def same(footage, frames):
@@ -176,6 +176,6 @@ def test_a_wrong_source_is_explained(tmp_path):
 
 
 def test_reading_frames_loads_no_heavy_library():
-    code = "import sys, vot_trackers.footage.frames; print(*sys.modules)"
+    code = "import sys, vot_trackers.footage.sources.frames; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "cv2" in loaded and not {"vot", "matplotlib", "skimage", "torch", "tifffile"} & set(loaded)

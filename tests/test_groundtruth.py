@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vot_trackers import InputError
-from vot_trackers.footage import groundtruth
-from vot_trackers.footage.groundtruth import bounds, read_groundtruth, write_groundtruth
+from vot_trackers.footage.datasets import groundtruth
+from vot_trackers.footage.datasets.groundtruth import bounds, read_groundtruth, write_groundtruth
 
 BOXES = [(10.5, 20, 30, 40), (-3, 21.25, 31, 41)]
 

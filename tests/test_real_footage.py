@@ -5,7 +5,7 @@ from made_scenes import follow
 
 from vot_trackers import Box
 from vot_trackers.core.levels import Levels
-from vot_trackers.footage.frames import open_frames
+from vot_trackers.footage.sources.frames import open_frames
 
 
 def test_the_default_tracker_keeps_the_hedgehog(real_data):

@@ -9,9 +9,9 @@ from made_scenes import follow, render, texture
 
 from vot_trackers import Box, create
 from vot_trackers.core import fft
-from vot_trackers.core.alignment import align
-from vot_trackers.core.search import match
 from vot_trackers.features import thermal
+from vot_trackers.trackers.tircf.alignment import align
+from vot_trackers.trackers.tircf.search import match
 
 START = Box(30, 45, 16, 22)
 

@@ -13,7 +13,7 @@ from made_footage import box, contents, film, write_folder, write_video
 import vot_trackers
 from vot_trackers import Box, catalog
 from vot_trackers.cli import main
-from vot_trackers.footage.frames import open_frames, read_image
+from vot_trackers.footage.sources.frames import open_frames, read_image
 
 BOX = "--box", "10,10,16,16"
 QUICK = "--tracker", "MOSSE"

@@ -15,13 +15,13 @@ from tqdm import tqdm
 
 from vot_trackers import catalog
 from vot_trackers.core.box import Box
-from vot_trackers.core.levels import Pixels
 from vot_trackers.core.tracker import Estimate, Tracker
+from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.annotate import CODECS, AnnotatedVideo
-from vot_trackers.footage.frames import IMAGES, STACKS, VIDEOS, open_frames
-from vot_trackers.footage.picker import pick_boxes
-from vot_trackers.footage.stream import Footage
+from vot_trackers.footage.display.annotate import CODECS, AnnotatedVideo
+from vot_trackers.footage.display.picker import pick_boxes
+from vot_trackers.footage.sources.frames import IMAGES, STACKS, VIDEOS, open_frames
+from vot_trackers.footage.sources.stream import Footage
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".pdf", ".svg")
 _FPS = 25.0
@@ -98,7 +98,7 @@ def _track(
         for index, frame in enumerate(chain([first], later), args.start):
             with _uninterrupted():
                 if args.view and index == view_frame:
-                    from vot_trackers.footage.views import save_view  # matplotlib is slow to load
+                    from vot_trackers.footage.display.views import save_view  # matplotlib is slow to load
 
                     save_view(args.view, f"{args.tracker}, frame {index}", frame, trackers)
                 if index > args.start:

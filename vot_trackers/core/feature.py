@@ -4,7 +4,8 @@ from typing import Protocol
 
 import numpy as np
 
-from vot_trackers.core.simd import Floats, allocate, kernel, padded
+from vot_trackers.core.simd import allocate, kernel, padded
+from vot_trackers.core.types import Floats
 
 
 class Feature(Protocol):

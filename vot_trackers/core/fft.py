@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import scipy.fft
 
-from vot_trackers.core.simd import LANES, Floats, allocate, inline, kernel, load, root, splat, store
+from vot_trackers.core.simd import LANES, allocate, inline, kernel, load, root, splat, store
+from vot_trackers.core.types import Floats
 
 _STEP = 2 * LANES  # floats in one complex element of a line
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.levels import Levels, Pixels
-from vot_trackers.core.response import Shape
-from vot_trackers.core.simd import Floats, kernel
+from vot_trackers.core.levels import Levels
+from vot_trackers.core.simd import kernel
+from vot_trackers.core.types import Floats, Pixels, Shape
 from vot_trackers.errors import InputError
 
 MAX_PIXELS = 8192 * 8192

@@ -6,15 +6,13 @@ moves: at once when the whole frame jumps, and slowly when the target's surround
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.simd import Floats, inline, kernel
-
-Pixels = NDArray[Any]  # (rows, cols, 1, 3 or 4)
+from vot_trackers.core.simd import inline, kernel
+from vot_trackers.core.types import Floats, Pixels
 
 _NATIVE = tuple(np.dtype(kind) for kind in (np.uint8, np.uint16, np.float32, np.float64))
 _WIDEST = 8  # The range is at most this many times the target's neighbourhood's, however hot the rest of the frame.

@@ -6,10 +6,8 @@ import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
-from vot_trackers.core.simd import Floats, kernel
-
-Shape = tuple[int, int]  # rows, cols
-Complexes = NDArray[np.complex64]
+from vot_trackers.core.simd import kernel
+from vot_trackers.core.types import Complexes, Floats, Shape
 
 _STRIDE = 0.4  # cells; the longest step of a refinement
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from vot_trackers.core.response import Complexes
-from vot_trackers.core.simd import LANES, Floats, kernel, load, splat, store, total, zeros
+from vot_trackers.core.simd import LANES, kernel, load, splat, store, total, zeros
+from vot_trackers.core.types import Complexes, Floats
 
 
 class RidgeFilter:

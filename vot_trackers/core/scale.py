@@ -8,7 +8,8 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.feature import Feature
 from vot_trackers.core.frames import Factors, Frame
 from vot_trackers.core.ridge import RidgeFilter
-from vot_trackers.core.simd import LANES, Floats, allocate, kernel, load, splat, store
+from vot_trackers.core.simd import LANES, allocate, kernel, load, splat, store
+from vot_trackers.core.types import Floats
 from vot_trackers.errors import InputError
 
 _CELL = 4

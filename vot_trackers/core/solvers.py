@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from vot_trackers.core.simd import Floats, kernel
+from vot_trackers.core.simd import kernel
+from vot_trackers.core.types import Floats
 
 
 @kernel

@@ -9,8 +9,8 @@ import numpy as np
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import Frame, checked_pixels, is_blank
-from vot_trackers.core.levels import Levels, Pixels
-from vot_trackers.core.simd import Floats
+from vot_trackers.core.levels import Levels
+from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.errors import InputError
 
 _SMALLEST = 4.0  # pixels; a thinner box is tracked with this much of its surroundings

@@ -8,8 +8,8 @@ from vot_trackers.core import fft
 from vot_trackers.core.box import Box
 from vot_trackers.core.feature import Feature
 from vot_trackers.core.frames import Frame
-from vot_trackers.core.response import Shape, hann
-from vot_trackers.core.simd import Floats
+from vot_trackers.core.response import hann
+from vot_trackers.core.types import Floats, Shape
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from vot_trackers.core.tracker import Estimate
 from vot_trackers.entry import CHANNEL_VARIABLE, COMPILE_PROPERTY
 from vot_trackers.entry.rehearsal import rehearse
 from vot_trackers.errors import InputError
-from vot_trackers.footage.frames import read_image
+from vot_trackers.footage.sources.frames import read_image
 
 
 def serve(name: str) -> None:

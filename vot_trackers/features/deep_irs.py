@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from vot_trackers.core.feature import pooled
-from vot_trackers.core.simd import Floats, padded, zeros
+from vot_trackers.core.simd import padded, zeros
+from vot_trackers.core.types import Floats
 from vot_trackers.errors import InputError
 from vot_trackers.features.intensity import centred
 

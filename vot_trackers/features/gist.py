@@ -6,7 +6,8 @@ import numpy as np
 import scipy.fft
 
 from vot_trackers.core import fft
-from vot_trackers.core.simd import LANES, Floats, allocate, padded, zeros
+from vot_trackers.core.simd import LANES, allocate, padded, zeros
+from vot_trackers.core.types import Floats
 
 _MARGIN = 8  # mirrored pixels around a patch
 _CUTOFF = 4.0  # of the low-pass filter g, in cycles per image

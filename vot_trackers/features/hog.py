@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from vot_trackers.core.simd import LANES, Floats, allocate, inline, kernel, load, minimum, splat, store, total
+from vot_trackers.core.simd import LANES, allocate, inline, kernel, load, minimum, splat, store, total
+from vot_trackers.core.types import Floats
 
 _WIDTH = 2 * LANES
 _CLIP = 0.2

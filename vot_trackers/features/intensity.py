@@ -3,7 +3,8 @@
 import numpy as np
 
 from vot_trackers.core.feature import Feature, cell_means, pooled
-from vot_trackers.core.simd import Floats, padded
+from vot_trackers.core.simd import padded
+from vot_trackers.core.types import Floats
 
 
 def centred(patches: Floats) -> Floats:

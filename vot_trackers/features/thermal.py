@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from vot_trackers.core.simd import LANES, Floats, allocate, inline, kernel, load, minimum, root, splat, store
+from vot_trackers.core.simd import LANES, allocate, inline, kernel, load, minimum, root, splat, store
+from vot_trackers.core.types import Floats
 
 EDGES, MOVING, CHANGE, TONE = slice(0, 7), slice(7, 12), slice(12, 13), slice(13, 16)
 

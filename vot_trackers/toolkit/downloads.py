@@ -8,7 +8,7 @@ import requests
 from tqdm import tqdm
 
 from vot_trackers.errors import InputError
-from vot_trackers.footage.archives import MAX_BYTES, unpack
+from vot_trackers.footage.datasets.archives import MAX_BYTES, unpack
 
 URLS = {
     "ltir": "http://www.cvl.isy.liu.se/research/datasets/ltir/version1.0/ltir_v1_0_8bit.zip",

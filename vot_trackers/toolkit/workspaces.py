@@ -14,7 +14,7 @@ from filelock import FileLock
 from vot_trackers import catalog
 from vot_trackers.errors import InputError
 from vot_trackers.footage import synthetic
-from vot_trackers.footage.sequences import import_sequences
+from vot_trackers.footage.datasets.sequences import import_sequences
 from vot_trackers.resources import TEMPLATES
 from vot_trackers.toolkit import registry
 from vot_trackers.toolkit.downloads import URLS, download

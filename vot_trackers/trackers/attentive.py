@@ -12,8 +12,8 @@ from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
 from vot_trackers.core.response import gaussian_spectrum, offsets, peak, refine_peak
 from vot_trackers.core.ridge import RidgeFilter
-from vot_trackers.core.simd import Floats
 from vot_trackers.core.tracker import Tracker
+from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 from vot_trackers.features.hog import Hog
 

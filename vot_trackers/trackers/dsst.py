@@ -13,8 +13,8 @@ from vot_trackers.core.options import Options, option
 from vot_trackers.core.response import gaussian_spectrum, peak
 from vot_trackers.core.ridge import RidgeFilter
 from vot_trackers.core.scale import ScaleFilter, scale_factors
-from vot_trackers.core.simd import Floats
 from vot_trackers.core.tracker import Tracker
+from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 from vot_trackers.features.hog import Hog
 

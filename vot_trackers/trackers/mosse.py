@@ -8,9 +8,9 @@ import scipy.ndimage
 
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
-from vot_trackers.core.response import Complexes, gaussian_spectrum, peak, peak_to_sidelobe
-from vot_trackers.core.simd import Floats
+from vot_trackers.core.response import gaussian_spectrum, peak, peak_to_sidelobe
 from vot_trackers.core.tracker import Tracker
+from vot_trackers.core.types import Complexes, Floats
 from vot_trackers.core.window import Window
 
 _WARP = 0.1  # largest rotation in radians, and largest change to each entry of the matrix

@@ -7,8 +7,8 @@ import scipy.ndimage
 from numpy.typing import NDArray
 
 from vot_trackers.core.options import option
-from vot_trackers.core.simd import Floats
 from vot_trackers.core.solvers import cholesky_solve
+from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 from vot_trackers.trackers.attentive import AttentiveOptions, AttentiveTracker, LocalModel, local_mask
 

@@ -5,8 +5,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from vot_trackers.core.feature import cell_means
 from vot_trackers.core.response import gaussian
-from vot_trackers.core.simd import LANES, Floats, kernel, load, padded, splat, store, zeros
+from vot_trackers.core.simd import LANES, kernel, load, padded, splat, store, zeros
 from vot_trackers.core.solvers import cholesky_solve
+from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 from vot_trackers.trackers.attentive import AttentiveOptions, AttentiveTracker, LocalModel, local_reach
 

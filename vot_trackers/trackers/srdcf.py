@@ -14,8 +14,8 @@ from vot_trackers.core.options import Options, option
 from vot_trackers.core.regularised import RegularisedFilter
 from vot_trackers.core.response import gaussian_spectrum, peak, refine_peak
 from vot_trackers.core.scale import scale_factors
-from vot_trackers.core.simd import Floats
 from vot_trackers.core.tracker import Tracker
+from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 
 _CELL = 4

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from vot_trackers.core.simd import Floats
+from vot_trackers.core.types import Floats
 from vot_trackers.features.intensity import centred
 from vot_trackers.training.patches import Patches
 

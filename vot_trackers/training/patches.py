@@ -14,7 +14,7 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.frames import checked_pixels
 from vot_trackers.core.levels import Levels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.frames import IMAGES, entries, files_in, read_image
+from vot_trackers.footage.sources.frames import IMAGES, entries, files_in, read_image
 
 SIDE = 64
 MOST_PATCHES = 1_000_000

@@ -1,8 +1,8 @@
 """When TIRCF's filter learns, and when it is solved."""
 
 from vot_trackers.core.regularised import RegularisedFilter
-from vot_trackers.core.response import Complexes
-from vot_trackers.core.simd import LANES, Floats
+from vot_trackers.core.simd import LANES
+from vot_trackers.core.types import Complexes, Floats
 
 _FIRST_STEPS, _STEPS = 30, 3  # of conjugate gradients; more steps fit the samples closer, and track worse
 _YOUNG, _PERIOD = 8, 4  # The filter is solved after each of its first samples, and then after every so many.

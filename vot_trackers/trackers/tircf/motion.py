@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vot_trackers.core.response import offsets
-from vot_trackers.core.simd import Floats
+from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 
 _SURPRISE_RATE = 0.1  # per frame

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from vot_trackers.core.alignment import align
 from vot_trackers.core.box import Box
-from vot_trackers.core.simd import Floats
+from vot_trackers.core.types import Floats
 from vot_trackers.features.thermal import ThermalCues
+from vot_trackers.trackers.tircf.alignment import align
 from vot_trackers.trackers.tircf.scene import Scene
 
 _CELLS, _CELL = 16, 3  # cells along a square target's side, and pixels along a cell's

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import Excerpt, Frame
-from vot_trackers.core.response import Shape
-from vot_trackers.core.simd import Floats
+from vot_trackers.core.types import Floats, Shape
 from vot_trackers.core.window import Window
 from vot_trackers.features.thermal import ThermalCues
 

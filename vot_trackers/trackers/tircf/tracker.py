@@ -13,15 +13,15 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
 from vot_trackers.core.response import gaussian_spectrum, peak, refine_peak
-from vot_trackers.core.search import WideSearch
-from vot_trackers.core.simd import Floats
 from vot_trackers.core.tracker import Tracker
+from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 from vot_trackers.features.thermal import ThermalCues
 from vot_trackers.trackers.tircf.memory import Memory
 from vot_trackers.trackers.tircf.motion import Motion
 from vot_trackers.trackers.tircf.outline import Outline
 from vot_trackers.trackers.tircf.scene import Scene
+from vot_trackers.trackers.tircf.search import WideSearch
 
 _CELLS, _CELL = 36, 3  # cells along the window's side, and pixels along a cell's
 _LONG_SIDE = 1.6  # The window is at least this many times the box's longer side.

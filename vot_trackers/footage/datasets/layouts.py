@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vot_trackers.errors import InputError
-from vot_trackers.footage.frames import IMAGES, STACKS, VIDEOS, entries, files_in, open_frames, open_images
-from vot_trackers.footage.groundtruth import Region, read_groundtruth, read_lines, read_values
-from vot_trackers.footage.stream import Footage
+from vot_trackers.footage.datasets.groundtruth import Region, read_groundtruth, read_lines, read_values
+from vot_trackers.footage.sources.frames import IMAGES, STACKS, VIDEOS, entries, files_in, open_frames, open_images
+from vot_trackers.footage.sources.stream import Footage
 
 _TRUTH = re.compile(r"groundtruth(?P<otb>_rect)?(?:[._](?P<target>[^.]+))?\.(?:txt|csv)", re.IGNORECASE)
 _THERMAL = ("ir", "infrared", "thermal")

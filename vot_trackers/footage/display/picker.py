@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.levels import Pixels
+from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.annotate import Screen, draw_box, draw_text
+from vot_trackers.footage.display.annotate import Screen, draw_box, draw_text
 
 TITLE = "vot-trackers"
 HELP = "Drag a box around each target. Enter: start. Backspace: undo. Esc: cancel."

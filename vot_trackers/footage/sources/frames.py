@@ -13,11 +13,11 @@ import numpy as np
 from PIL import Image
 
 from vot_trackers.core.frames import MAX_PIXELS
-from vot_trackers.core.levels import Pixels
+from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.stacks import open_npy, open_tiff
-from vot_trackers.footage.stream import Footage, check_size
-from vot_trackers.footage.video import open_video
+from vot_trackers.footage.sources.stacks import open_npy, open_tiff
+from vot_trackers.footage.sources.stream import Footage, check_size
+from vot_trackers.footage.sources.video import open_video
 
 IMAGES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"}
 VIDEOS = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".mts", ".ts"}

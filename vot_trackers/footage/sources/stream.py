@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vot_trackers.core.frames import MAX_PIXELS, checked_pixels
-from vot_trackers.core.levels import Pixels
+from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
 
 

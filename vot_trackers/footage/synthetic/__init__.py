@@ -21,13 +21,12 @@ import cv2
 import numpy as np
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.levels import Pixels
-from vot_trackers.core.simd import Floats
+from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.frames import write_image
-from vot_trackers.footage.groundtruth import write_groundtruth
-from vot_trackers.footage.synthetic_figures import SIDE
-from vot_trackers.footage.synthetic_scenes import HEIGHT, MARGIN, SCENES, WIDTH, Actor, Moment, Scene, Scenery
+from vot_trackers.footage.datasets.groundtruth import write_groundtruth
+from vot_trackers.footage.sources.frames import write_image
+from vot_trackers.footage.synthetic.figures import SIDE
+from vot_trackers.footage.synthetic.scenes import HEIGHT, MARGIN, SCENES, WIDTH, Actor, Moment, Scene, Scenery
 
 NAMES = tuple(SCENES)
 TAGS = ("camera_motion", "dynamics_change", "motion_change", "occlusion", "size_change")  # LTIR's five

@@ -8,9 +8,9 @@ from tokenize import TokenError
 
 import numpy as np
 
-from vot_trackers.core.levels import Pixels
+from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.stream import Footage, check_size
+from vot_trackers.footage.sources.stream import Footage, check_size
 
 
 def open_npy(path: Path) -> Footage:

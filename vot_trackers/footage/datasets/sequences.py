@@ -15,13 +15,13 @@ import numpy as np
 from tqdm import tqdm
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.levels import Pixels
+from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.archives import unpack
-from vot_trackers.footage.frames import write_image
-from vot_trackers.footage.groundtruth import Region, bounds, write_groundtruth
-from vot_trackers.footage.layouts import Annotated, find_sequences
-from vot_trackers.footage.stream import Footage
+from vot_trackers.footage.datasets.archives import unpack
+from vot_trackers.footage.datasets.groundtruth import Region, bounds, write_groundtruth
+from vot_trackers.footage.datasets.layouts import Annotated, find_sequences
+from vot_trackers.footage.sources.frames import write_image
+from vot_trackers.footage.sources.stream import Footage
 
 FORMAT = 1  # `import_format` in each `sequence` file
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vot_trackers.core.simd import LANES, Floats, inline, kernel, load, total
+from vot_trackers.core.simd import LANES, inline, kernel, load, total
+from vot_trackers.core.types import Floats
 
 _DAMPING = 0.02  # Levenberg-Marquardt's, as a share of the curvature
 _PRIOR = np.array([1.0, 1.0, 50.0, 50.0])  # further damping, for an axis along which the target shows no edges

@@ -8,11 +8,12 @@ import numpy as np
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import checked_pixels
-from vot_trackers.core.levels import Levels, Pixels
+from vot_trackers.core.levels import Levels
 from vot_trackers.core.tracker import Estimate
+from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.stream import opencv_path
-from vot_trackers.footage.video import stored_frames
+from vot_trackers.footage.sources.stream import opencv_path
+from vot_trackers.footage.sources.video import stored_frames
 
 CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
 _COLOURS = ((80, 230, 60), (0, 160, 255), (255, 190, 60), (220, 110, 255), (60, 240, 240), (90, 90, 255))  # BGR

@@ -5,7 +5,8 @@ import scipy.ndimage
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import Frame
-from vot_trackers.core.simd import Floats, kernel
+from vot_trackers.core.simd import kernel
+from vot_trackers.core.types import Floats
 
 _SAMPLES = 5  # per target size
 _CONTEXT = 1.4  # the template's size, in target sizes

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Rectangle
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.levels import Pixels
 from vot_trackers.core.tracker import Tracker, View
-from vot_trackers.footage.annotate import Screen
+from vot_trackers.core.types import Pixels
+from vot_trackers.footage.display.annotate import Screen
 
 
 def save_view(path: Path, title: str, frame: Pixels, trackers: Sequence[Tracker]) -> None:

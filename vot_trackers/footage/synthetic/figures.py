@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from vot_trackers.core.simd import Floats
+from vot_trackers.core.types import Floats
 
 SIDE = 160  # pixels of a figure's square; the shapes below are in shares of it
 Point = tuple[float, float]

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from vot_trackers.core.simd import Floats
-from vot_trackers.footage import synthetic_figures as figures
+from vot_trackers.core.types import Floats
+from vot_trackers.footage.synthetic import figures
 
 WIDTH, HEIGHT = 320, 256
 MARGIN = 64  # scenery beyond each edge, for the camera to move over

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import cv2
 
-from vot_trackers.core.levels import Pixels
+from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.stream import Footage, check_size, opencv_path
+from vot_trackers.footage.sources.stream import Footage, check_size, opencv_path
 
 _GREY_16 = b"Y1\0\x10"  # FFmpeg's tag for gray16le
 _INDEXED = {".mp4", ".m4v", ".mov", ".avi"}  # These list their frames; other containers give only a duration.

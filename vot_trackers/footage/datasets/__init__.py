@@ -1,0 +1,1 @@
+"""Ground truth, archives, and the import of annotated sequences."""

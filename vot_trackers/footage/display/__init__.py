@@ -1,0 +1,1 @@
+"""Annotated video, the box picker and views of a tracker's channels."""

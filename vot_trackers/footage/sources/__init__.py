@@ -1,0 +1,1 @@
+"""Frames from folders, videos, stacks, camera files and live streams."""
