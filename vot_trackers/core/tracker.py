@@ -21,6 +21,11 @@ class Estimate(NamedTuple):
     box: Box
     confidence: float  # 0..1
 
+    @property
+    def found(self) -> bool:
+        """Whether the box is more likely on the target than not."""
+        return self.confidence >= 0.5
+
 
 class View(NamedTuple):
     channels: Floats  # (rows, cols, channels)
@@ -35,8 +40,8 @@ class Tracker(ABC):
 
     _levels: Levels | None = None
 
-    def init(self, frame: Pixels, box: Iterable[float]) -> None:
-        """Start on a target (x, y, w, h), forgetting any earlier one."""
+    def init(self, frame: Pixels, box: Iterable[float], mask: Pixels | None = None) -> None:
+        """Start on a target (x, y, w, h), forgetting any earlier one. `mask` is non-zero on burnt-in graphics."""
         self._levels = None
         pixels = checked_pixels(frame)
         self._height, self._width = pixels.shape[:2]
