@@ -52,3 +52,45 @@ def test_a_read_only_install(install, tmp_path, writable_home):
     home.mkdir() if writable_home else home.touch()
     assert_works(launch(install, home), install)
     assert bool(list(tmp_path.rglob("*.nbi"))) == writable_home
+
+
+HELPERS = """
+from vot_trackers.core.simd import inline, kernel
+GAIN = 2
+@inline
+def inner(x):
+    return x + 1
+@kernel
+def outer(x):
+    return inner(x)
+"""
+KERNELS = """
+from vot_trackers import helpers
+from vot_trackers.core.simd import kernel, splat, total
+from vot_trackers.helpers import GAIN, outer
+@kernel
+def nested(x):
+    return outer(x)
+@kernel
+def dotted(x):
+    return helpers.inner(x)
+@kernel
+def constant(x):
+    return int(total(splat(x) + GAIN))
+for each in nested, dotted, constant:
+    print(each(1), "compiled" if each.stats.cache_misses else "loaded")
+"""
+
+
+def test_an_edit_in_another_file_recompiles_just_the_kernels_that_use_it(install):
+    def after(file, old, new):
+        (install / file).write_text((install / file).read_text().replace(old, new))
+        command = [sys.executable, "-B", "-m", "vot_trackers.kernels"]
+        return subprocess.check_output(command, cwd=install.parent, text=True).splitlines()
+
+    (install / "helpers.py").write_text(HELPERS)
+    (install / "kernels.py").write_text(KERNELS)
+    assert after("helpers.py", "", "") == ["2 compiled", "2 compiled", "48 compiled"]
+    assert after("helpers.py", "x + 1", "x + 5") == ["6 compiled", "6 compiled", "48 loaded"]
+    assert after("helpers.py", "GAIN = 2", "# A comment.\nGAIN = 3") == ["6 loaded", "6 loaded", "64 compiled"]
+    assert after("core/simd.py", '"add": "fadd"', '"add": "fsub"') == ["6 compiled", "6 compiled", "-32 compiled"]

@@ -5,8 +5,11 @@ vector operation serves 16 channels. LLVM maps the vector onto whatever the CPU 
 `load` and `store` take a flat index into a C-contiguous float32 array and check no bounds.
 """
 
+import hashlib
 import operator
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,6 +19,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from vot_trackers.core.kernel_cache import KernelCache
 from vot_trackers.core.types import Floats
 
 LANES = 16
@@ -25,14 +29,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz", "arcp"}, "error_model": "numpy", "nogil": True}
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
+_SOURCE = hashlib.sha256(Path(__file__).read_bytes()).digest()
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the code beside the source or else in the user's cache folder."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # Neither folder is writable: compile in every process.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # Neither folder is writable: compile in every process.
+        compiled._cache = KernelCache(function, _SOURCE)
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:

@@ -1,0 +1,58 @@
+"""Numba's disk cache, made to notice what a kernel takes from other files.
+
+Numba compiles a kernel's helpers and constants into it, but checks only the kernel's own file for changes.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.extending import is_jitted
+
+
+class KernelCache(FunctionCache):
+    def __init__(self, function: Any, compiler: bytes) -> None:
+        """`compiler` stands for all that shapes the code without being named in it: options and instructions."""
+        super().__init__(function)
+        self._function, self._compiler = function, compiler
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        parts = repr([self._compiler, *_ingredients(_parts(self._function), set())])
+        return super()._index_key(sig, codegen), hashlib.sha256(parts.encode()).hexdigest()
+
+
+def _ingredients(value: Any, seen: set[Any]) -> Iterator[Any]:
+    """The bytecode and constants that a value brings into a kernel. Comments and line numbers are no part of them."""
+    if is_jitted(value) and value not in seen:
+        seen.add(value)
+        yield from _ingredients(_parts(value.py_func), seen)
+    elif isinstance(value, CodeType):
+        yield value.co_code, value.co_names
+        yield from _ingredients(value.co_consts, seen)
+    elif isinstance(value, tuple):
+        yield getattr(value, "_fields", len(value))
+        for item in value:
+            yield from _ingredients(item, seen)
+    elif isinstance(value, np.ndarray):
+        yield value.dtype.str, value.shape, value.tobytes()
+    elif isinstance(value, int | float | complex | str | slice | np.generic | None):
+        yield value
+
+
+def _parts(function: FunctionType) -> tuple[Any, ...]:
+    """A function's code, and the globals that it names, directly or as attributes of this package's modules."""
+    names = list(_names(function.__code__))
+    values = [function.__globals__[name] for name in names if name in function.__globals__]
+    ours = [v for v in values if isinstance(v, ModuleType) and v.__name__.startswith("vot_trackers.")]
+    values += [vars(module)[name] for module in ours for name in names if name in vars(module)]
+    return function.__code__, function.__defaults__, *values
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
