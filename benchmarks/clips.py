@@ -1,22 +1,36 @@
 """Annotated sequences, decoded into memory one at a time."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from vot_trackers import Box
 from vot_trackers.core.types import Pixels
 from vot_trackers.footage import synthetic
 from vot_trackers.footage.datasets.groundtruth import Region
 from vot_trackers.footage.datasets.layouts import find_sequences
+from vot_trackers.footage.sources.frames import open_frames
+
+# A usable track of a crowd: its length in frames, and in pixels its least side and distance from the frame's edge.
+_SHORTEST, _LONGEST, _THINNEST, _MARGIN = 60, 300, 8, 2
 
 
 class Clip(NamedTuple):
     name: str
     frames: list[Pixels]  # grey
     truth: list[Region]
+
+    @property
+    def scene(self) -> str:
+        """The recording that the clip was cut from. Clips of one scene are not independent evidence."""
+        if re.match("camel(pan|return)?_", self.name) and (number := re.search("[0-9]+", self.name)):
+            return f"camel_{number[0]}"
+        return re.sub("(?<=[0-9])[a-z]$", "", self.name)
 
     def reversed(self) -> "Clip":
         return Clip(self.name, self.frames[::-1], self.truth[::-1])
@@ -32,15 +46,48 @@ class Clip(NamedTuple):
         return self._replace(frames=frames)
 
 
-def load(data: Path | None, wanted: Callable[[str], bool]) -> Iterator[Clip]:
-    """The sequences under `data` whose names are wanted or, without `data`, the synthetic scenes."""
+def load(data: Path | None, wanted: Callable[[str], bool] = bool, length: int | None = None) -> Iterator[Clip]:
+    """The clips under `data` whose names are wanted or, without `data`, the synthetic scenes.
+
+    A folder of crowds, each with `video.mp4` and MOTChallenge's `gt/gt.txt`, gives a clip for each usable track.
+    `length` keeps only the first frames of each clip.
+    """
     if data is None:
         for name in filter(wanted, synthetic.NAMES):
-            shots = list(synthetic.generate(name))
+            shots = list(islice(synthetic.generate(name), length))
             yield Clip(name, [shot.frame for shot in shots], [shot.box for shot in shots])
+    elif crowds := sorted([*data.glob("gt/gt.txt"), *data.glob("*/gt/gt.txt")]):
+        for labels in crowds:
+            yield from _tracks(labels, wanted, length)
+    else:
+        for sequence in find_sequences(data):
+            if wanted(sequence.name):
+                first = sequence.span.start if sequence.span else 0
+                frames = _grey(islice(sequence.footage, length and first + length))
+                if length is None:
+                    sequence.check_count(len(frames))
+                truth = sequence.truth[:length]
+                yield Clip(sequence.name, frames[first : first + len(truth)], truth)
+
+
+def _tracks(labels: Path, wanted: Callable[[str], bool], length: int | None) -> Iterator[Clip]:
+    """Each object's longest unbroken stretch inside the frame."""
+    folder = labels.resolve().parents[1]
+    rows = np.loadtxt(labels, delimiter=",", usecols=range(6), ndmin=2) - [1, 0, 1, 1, 0, 0]
+    names = {number: f"{folder.name}_{number:03.0f}" for number in np.unique(rows[:, 1])}
+    if not any(map(wanted, names.values())):
         return
-    for sequence in find_sequences(data):
-        if wanted(sequence.name):
-            frames = [cv2.cvtColor(f, cv2.COLOR_BGR2GRAY) if f.ndim == 3 else f for f in sequence.footage]
-            sequence.check_count(len(frames))
-            yield Clip(sequence.name, [frames[i] for i in sequence.span or range(len(frames))], sequence.truth)
+    frames = _grey(open_frames(folder / "video.mp4"))
+    corner, size, last = rows[:, 2:4], rows[:, 4:], np.array(frames[0].shape[::-1]) - 1
+    rows = rows[((corner >= _MARGIN) & (corner + size <= last - _MARGIN) & (size >= _THINNEST)).all(axis=1)]
+    rows = rows[rows[:, 0].argsort(kind="stable")]
+    for number, name in names.items():
+        track = rows[rows[:, 1] == number]
+        stretch = max(np.split(track, np.flatnonzero(np.diff(track[:, 0]) != 1) + 1), key=len)[:_LONGEST]
+        if len(stretch) >= _SHORTEST and wanted(name):
+            kept = stretch[:length].tolist()
+            yield Clip(name, [frames[int(row[0])] for row in kept], [Box(*row[2:]) for row in kept])
+
+
+def _grey(frames: Iterable[Pixels]) -> list[Pixels]:
+    return [cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) if frame.ndim == 3 else frame for frame in frames]
