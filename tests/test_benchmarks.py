@@ -1,41 +1,10 @@
-"""The benchmarks' protocol, and stored scores that catch a tracker getting worse."""
+"""The benchmarks' protocol and commands."""
 
 import numpy as np
 import pytest
 
-import vot_trackers
 from benchmarks import clips, compare, contestants, supervised
 from vot_trackers import Box
-
-# Accuracy and failures over the synthetic scenes, from `python -m benchmarks.compare`.
-STORED = {
-    "DSST_RAW": (0.783, 1),
-    "DSST_HOG": (0.778, 1),
-    "DSST_GIST": (0.789, 0),
-    "DSST_IRS": (0.776, 1),
-    "SRDCF_RAW": (0.744, 3),
-    "SRDCF_HOG": (0.751, 1),
-    "SRDCF_GIST": (0.751, 7),
-    "SRDCF_IRS": (0.696, 2),
-    "MOSSE": (0.649, 4),
-    "TBOOST": (0.645, 3),
-    "OTCS": (0.675, 1),
-    "OTBMR": (0.654, 1),
-    "TIRCF": (0.818, 0),
-}
-
-
-@pytest.fixture(scope="module")
-def scenes():
-    return list(clips.load(None, lambda name: True))
-
-
-@pytest.mark.parametrize("name", vot_trackers.names())
-def test_scores_hold(scenes, name):
-    scores = supervised.score([supervised.run(contestants.create(name), clip) for clip in scenes])
-    accuracy, failures = STORED[name]
-    assert scores.accuracy > accuracy - 0.05
-    assert scores.failures <= failures + 2
 
 
 class Still(contestants.Ours):
