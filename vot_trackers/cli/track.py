@@ -22,6 +22,7 @@ from vot_trackers.footage.display.annotate import CODECS, AnnotatedVideo
 from vot_trackers.footage.display.picker import pick_boxes
 from vot_trackers.footage.sources.frames import IMAGES, STACKS, VIDEOS, open_frames
 from vot_trackers.footage.sources.stream import Footage
+from vot_trackers.tracking import follow
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".pdf", ".svg")
 _FPS = 25.0
@@ -83,7 +84,17 @@ def _track(
 ) -> None:
     view_frame = args.start + 1 if args.view_frame is None else args.view_frame
     ends = [end for end in (footage.length, None if args.end is None else args.end + 1) if end]
-    estimates = [Estimate(box, 1.0) for box in boxes]
+
+    def viewed(frames: Iterator[Pixels], start: int) -> Iterator[Pixels]:
+        for index, frame in enumerate(frames, start):
+            if args.view and index == view_frame:
+                from vot_trackers.footage.display.views import save_view  # matplotlib is slow to load
+
+                save_view(args.view, f"{args.tracker}, frame {index}", frame, trackers)
+            yield frame
+
+    given = ((frame, [Estimate(box, 1.0) for box in boxes]) for frame in viewed(iter([first]), args.start))
+    steps = chain(given, follow(viewed(later, args.start + 1), trackers))
     with ExitStack() as stack:
         for path in filter(None, (args.out, args.video, args.view)):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -95,14 +106,8 @@ def _track(
         # No bar in a log, or among rows that go to the terminal.
         total, hidden = min(ends) - args.start if ends else None, table.isatty() or None
         progress = stack.enter_context(tqdm(total=total, desc=args.tracker, unit="frame", disable=hidden))
-        for index, frame in enumerate(chain([first], later), args.start):
+        for index, (frame, estimates) in enumerate(steps, args.start):
             with _uninterrupted():
-                if args.view and index == view_frame:
-                    from vot_trackers.footage.display.views import save_view  # matplotlib is slow to load
-
-                    save_view(args.view, f"{args.tracker}, frame {index}", frame, trackers)
-                if index > args.start:
-                    estimates = [tracker.update(frame) for tracker in trackers]
                 _write_rows(table, index, estimates)
                 if video:
                     video.add(index, frame, estimates)
