@@ -6,10 +6,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from vot_trackers import Box
+from vot_trackers.core.grey import to_grey
 from vot_trackers.core.types import Pixels
 from vot_trackers.footage import synthetic
 from vot_trackers.footage.datasets.groundtruth import Region
@@ -90,4 +90,4 @@ def _tracks(labels: Path, wanted: Callable[[str], bool], length: int | None) -> 
 
 
 def _grey(frames: Iterable[Pixels]) -> list[Pixels]:
-    return [cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) if frame.ndim == 3 else frame for frame in frames]
+    return [to_grey(frame) for frame in frames]

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vot_trackers.core.box import Box
+from vot_trackers.core.grey import luma
 from vot_trackers.core.simd import inline, kernel
 from vot_trackers.core.types import Floats, Pixels
 
@@ -94,11 +95,12 @@ def _without_spikes(values: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.clip(values, np.fmin.reduce(around), np.fmax.reduce(around))
 
 
+_weighted = inline(luma)
+
+
 @inline
 def _luma(pixels: Pixels, row: int, col: int) -> float:
-    """Written around green, so that grey stored as BGR comes out exactly."""
-    blue, green, red = np.float64(pixels[row, col, 0]), np.float64(pixels[row, col, 1]), np.float64(pixels[row, col, 2])
-    return green + 0.114 * (blue - green) + 0.299 * (red - green)
+    return _weighted(np.float64(pixels[row, col, 0]), np.float64(pixels[row, col, 1]), np.float64(pixels[row, col, 2]))
 
 
 @kernel

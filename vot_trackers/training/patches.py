@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import checked_pixels
+from vot_trackers.core.grey import to_grey
 from vot_trackers.core.levels import Levels
 from vot_trackers.errors import InputError
 from vot_trackers.footage.sources.frames import IMAGES, entries, files_in, read_image
@@ -137,11 +138,9 @@ def _grey_patch(image: NDArray[Any], name: str) -> NDArray[np.uint8]:
         raise InputError(f"{name}: {error}") from None
     if not np.isfinite(pixels).all():
         raise InputError(f"{name} holds NaN or infinite values")
-    rows, cols, depth = pixels.shape
+    rows, cols = pixels.shape[:2]
     grey = np.ascontiguousarray(pixels.clip(0, 255), np.uint8)
     if not np.array_equal(grey, pixels):
         grey = Levels(pixels, Box(0, 0, cols, rows)).show(pixels)
-    elif depth > 1:
-        grey = np.asarray(cv2.cvtColor(grey, cv2.COLOR_BGR2GRAY))
     method = cv2.INTER_AREA if min(rows, cols) >= SIDE else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(grey, (SIDE, SIDE), interpolation=method))
+    return np.asarray(cv2.resize(to_grey(grey), (SIDE, SIDE), interpolation=method))

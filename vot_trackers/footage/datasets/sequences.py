@@ -10,11 +10,11 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 from tqdm import tqdm
 
 from vot_trackers.core.box import Box
+from vot_trackers.core.grey import to_grey
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.footage.datasets.archives import unpack
@@ -130,7 +130,7 @@ def _storable(footage: Footage, start: int) -> Iterator[Pixels]:
     limits = None
     for frame in footage.frames(start):
         if footage.is_video and frame.ndim == 3:
-            yield cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
+            yield to_grey(frame)
         elif frame.dtype.name in ("uint8", "uint16"):
             yield frame.astype(frame.dtype.name, copy=False)  # in this machine's byte order
         else:
