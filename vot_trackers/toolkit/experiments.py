@@ -4,7 +4,6 @@ They are the toolkit's own experiments, guarded: a result that is outdated or da
 set aside and redone on the next evaluation. Because the guard sits here, plain `vot` commands have it too.
 """
 
-import copy
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,18 +15,18 @@ from vot.region import Rectangle, Region, RegionType
 from vot.tracker import Registry, Tracker, TrackerRuntime, Trajectory
 
 from vot_trackers.errors import InputError
-from vot_trackers.toolkit import paths, registry
-from vot_trackers.toolkit.analyses.efo import TimedRuntime
+from vot_trackers.toolkit import compat, paths, registry
+from vot_trackers.toolkit.efo import TimedRuntime
 from vot_trackers.toolkit.pairs import Pair
 from vot_trackers.toolkit.provenance import provenance
 
 _ABSENT = "(target absent)"
 
 # The toolkit imports this module with a workspace's stack, before it reads the sequences.
-paths.alias_sequences()
+compat.reroute_sequences(paths.plain_path)
 
 
-class Guarded(MultiRunExperiment):
+class Guarded(compat.WrappedRuntime, MultiRunExperiment):
     _writing = False
 
     def execute(
@@ -39,8 +38,7 @@ class Guarded(MultiRunExperiment):
             raise InputError(f"[{tracker.identifier}] has no command, so its results cannot be made here")
         if _is_absent(sequence.groundtruth(0)):
             raise InputError(f"the first frame of {sequence.name} has no target to start on")
-        writer = copy.copy(self)
-        writer.__dict__.update(_writing=True, skip_tags=[*getattr(self, "skip_tags", ()), _ABSENT])
+        writer = compat.altered_experiment(self, _writing=True, skip_tags=[*getattr(self, "skip_tags", ()), _ABSENT])
         with self._pair(tracker, sequence, as_is=False).writing(force):
             super(Guarded, writer).execute(registry.launchable(tracker, sequence), _Gaps(sequence), False, callback)
 
@@ -58,11 +56,11 @@ class Guarded(MultiRunExperiment):
         """Why the stored results cannot be used, if there are any and they cannot."""
         return self._pair(tracker, sequence, as_is=_is_snapshot(tracker)).fault()
 
-    def _get_runtime(self, *args: Any, **kwargs: Any) -> TrackerRuntime:
-        return TimedRuntime(super()._get_runtime(*args, **kwargs))
+    def wrap(self, runtime: TrackerRuntime) -> TrackerRuntime:
+        return TimedRuntime(runtime)
 
     def _pair(self, tracker: Tracker, sequence: Sequence, as_is: bool) -> Pair:
-        folder = Path(self.results(tracker, sequence)._storage.base)
+        folder = compat.results_folder(self, tracker, sequence)
         expected = None if as_is else provenance(self, tracker, sequence)
         return Pair(Path(self.storage.base), folder, len(sequence), expected, bool(registry.our_id(tracker)))
 

@@ -11,6 +11,7 @@ from vot.tracker import Tracker
 from vot.workspace import Workspace
 
 from vot_trackers.errors import InputError
+from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.experiments import Guarded, TimedSupervised, TimedUnsupervised
 
 _GUARDED = {SupervisedExperiment: TimedSupervised, UnsupervisedExperiment: TimedUnsupervised}
@@ -28,8 +29,8 @@ def load_workspace(folder: Path) -> Workspace:
     except Exception as error:  # The toolkit checks little, and lets through whatever its parsers raise.
         raise InputError(f"the workspace {folder} cannot be loaded: {_cause(error)}") from None
     for experiment in workspace.stack:
-        experiment.__class__ = _GUARDED.get(type(experiment), type(experiment))
-        if not isinstance(experiment, Guarded) or experiment._multiobject:
+        compat.retype(experiment, _GUARDED.get(type(experiment), type(experiment)))
+        if not isinstance(experiment, Guarded) or compat.is_multiobject(experiment):
             raise InputError(
                 f"the experiment {experiment.identifier} is not a supervised or unsupervised one on single targets; "
                 "use `vot evaluate` for it"

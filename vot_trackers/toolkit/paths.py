@@ -10,14 +10,10 @@ import re
 import shutil
 import tempfile
 from functools import cache
-from typing import Any
-
-from vot.dataset import common
 
 from vot_trackers.errors import InputError
 
 _AWKWARD = re.compile(r"[^ -~]|[%\[*?]")
-_read_data = common._read_data
 
 
 @cache
@@ -38,13 +34,3 @@ def plain_path(path: str) -> str:
             f"and no link with a plain name can stand in for it: {error}"
         ) from None
     return link
-
-
-def alias_sequences() -> None:
-    """Make the toolkit read every sequence through `plain_path`. It offers no hook for that."""
-
-    def read_data(metadata: dict[str, Any]) -> Any:
-        metadata["root"] = plain_path(metadata["root"])
-        return _read_data(metadata)
-
-    common._read_data = read_data

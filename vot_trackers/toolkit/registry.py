@@ -1,6 +1,5 @@
 """Our sections of `trackers.ini`: writing them, reading their options, and launching them from an experiment."""
 
-import copy
 import os
 import sys
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from vot.tracker import Tracker
 
 from vot_trackers import catalog, entry
 from vot_trackers.errors import InputError
+from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.paths import plain_path
 
 HEADER = """\
@@ -51,20 +51,17 @@ def options(tracker: Tracker, name: str) -> dict[str, object]:
 
 def launchable(tracker: Tracker, sequence: Sequence) -> Tracker:
     """A copy that is set up for this machine and sequence, so that `trackers.ini` need hold nothing of either."""
-    tracker = copy.deepcopy(tracker)
-    launch, name = tracker._args, our_id(tracker)
-    if tracker.protocol == "traxpython":
-        launch.setdefault("python", INTERPRETER)
-    if name:
-        # Results are stamped with the code of this process, so the tracker's must import the same.
-        paths = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
-        launch.update(python=INTERPRETER, paths=paths[::-1])
-        tracker._envvars.setdefault(entry.CHANNEL_VARIABLE, "ir" if "ir" in sequence.channels() else "color")
-        for variable in _THREAD_LIMITS:
-            tracker._envvars.setdefault(variable, "1")
-        if "model" in tracker._arguments:
-            tracker._arguments["model"] = plain_path(str(options(tracker, name)["model"]))
-    return tracker
+    description, name = tracker.describe(), our_id(tracker)
+    if not name:
+        quoted = tracker.protocol == "traxpython" and "python" not in description
+        return compat.altered_tracker(tracker, launch={"python": INTERPRETER} if quoted else {})
+    # Results are stamped with the code of this process, so the tracker's must import the same.
+    paths = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+    channel = "ir" if "ir" in sequence.channels() else "color"
+    env = {entry.CHANNEL_VARIABLE: channel, **dict.fromkeys(_THREAD_LIMITS, "1"), **description["env"]}
+    model = {"model": plain_path(str(options(tracker, name)["model"]))} if "model" in description["arguments"] else {}
+    launch = {"python": INTERPRETER, "paths": paths[::-1]}
+    return compat.altered_tracker(tracker, launch=launch, env=env, arguments=model)
 
 
 def _module(name: str) -> str:
