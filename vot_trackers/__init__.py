@@ -1,9 +1,38 @@
 """Correlation-filter trackers for thermal infrared video."""
 
-from vot_trackers.catalog import create, names
-from vot_trackers.core.box import Box
-from vot_trackers.core.tracker import Estimate, Tracker
-from vot_trackers.errors import InputError
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
-__all__ = ["Box", "Estimate", "InputError", "Tracker", "create", "names"]
+if TYPE_CHECKING:
+    from vot_trackers.catalog import create as create
+    from vot_trackers.catalog import names as names
+    from vot_trackers.core.box import Box as Box
+    from vot_trackers.core.tracker import Estimate as Estimate
+    from vot_trackers.core.tracker import Tracker as Tracker
+    from vot_trackers.errors import InputError as InputError
+
+__version__ = "0.2.0"
+
+# Each name is imported on first use, since NumPy, OpenCV and Numba take most of a second to load.
+_EXPORTS = {
+    "Box": "core.box",
+    "Estimate": "core.tracker",
+    "InputError": "errors",
+    "Tracker": "core.tracker",
+    "create": "catalog",
+    "names": "catalog",
+}
+__all__ = list(_EXPORTS)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_EXPORTS})
+
+
+if not TYPE_CHECKING:  # A type checker would otherwise take any misspelt name.
+
+    def __getattr__(name: str) -> Any:
+        if name not in _EXPORTS:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f"{__name__}.{_EXPORTS[name]}"), name)
+        return value

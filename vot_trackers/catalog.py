@@ -1,81 +1,146 @@
-"""The one table from a tracker's id to its algorithm, feature and options."""
+"""The one table from a tracker's id to its algorithm, feature and options.
+
+Each id has a recipe that imports what it needs itself. So listing the ids loads no tracker, and the record of a result
+can follow a recipe's imports to the code behind it.
+"""
 
 import difflib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vot_trackers.core.options import Options, option
-from vot_trackers.core.tracker import Tracker
 from vot_trackers.errors import InputError
-from vot_trackers.features.deep_irs import DeepIrs
-from vot_trackers.features.gist import Gist
-from vot_trackers.features.hog import Hog, PixelHog
-from vot_trackers.features.intensity import Intensity, WithIntensity
 from vot_trackers.resources import MODELS
-from vot_trackers.trackers.attentive import AttentiveOptions
-from vot_trackers.trackers.dsst import Dsst, DsstOptions
-from vot_trackers.trackers.mosse import Mosse, MosseOptions
-from vot_trackers.trackers.otbmr import Otbmr, OtbmrOptions
-from vot_trackers.trackers.otcs import Otcs
-from vot_trackers.trackers.srdcf import Srdcf, SrdcfOptions
-from vot_trackers.trackers.tboost import Tboost, TboostOptions
-from vot_trackers.trackers.tircf import Tircf, TircfOptions
 
+if TYPE_CHECKING:
+    from vot_trackers.core.tracker import Tracker
 
-@dataclass(frozen=True)
-class _Entry:
-    summary: str
-    options: type[Options]
-    build: Callable[[Any], Tracker]
+# A function that builds the tracker, and the class of each of its arguments.
+Recipe = tuple[Callable[..., "Tracker"], *tuple[type[Options], ...]]
+DEFAULT = "TIRCF"
 
 
 @dataclass(frozen=True, kw_only=True)
-class _ModelOptions(Options):
+class _Network(Options):
     model: str | Path = field(
         default=str(MODELS / "deep_irs.onnx"), metadata={"meaning": "ONNX file, as `vot-trackers train` writes it"}
     )
 
 
 @dataclass(frozen=True, kw_only=True)
-class _DsstIrsOptions(_ModelOptions, DsstOptions):
-    pass
-
-
-@dataclass(frozen=True, kw_only=True)
-class _SrdcfIrsOptions(_ModelOptions, SrdcfOptions):
-    pass
-
-
-@dataclass(frozen=True, kw_only=True)
-class _DsstGistOptions(DsstOptions):
+class _Channels(Options):
     intensity: int = option(1, 0, 1, "1 keeps DSST's intensity channel beside the Gist channels, 0 drops it (ours)")
 
 
-def _dsst_gist(options: _DsstGistOptions) -> Tracker:
-    gist = Gist((12, 12))
-    return Dsst(options, WithIntensity(gist) if options.intensity else gist)
+def _dsst_raw() -> Recipe:
+    from vot_trackers.features.intensity import Intensity
+    from vot_trackers.trackers.dsst import Dsst, DsstOptions
+
+    return lambda options: Dsst(options, Intensity()), DsstOptions
 
 
-_TABLE = {
-    "DSST_RAW": _Entry("DSST on raw intensity", DsstOptions, lambda o: Dsst(o, Intensity())),
-    "DSST_HOG": _Entry("DSST on intensity and HOG, as published", DsstOptions, lambda o: Dsst(o, PixelHog())),
-    "DSST_GIST": _Entry("DSST on intensity and 24 Gist channels", _DsstGistOptions, _dsst_gist),
-    "DSST_IRS": _Entry("DSST on learned deep-IRS channels", _DsstIrsOptions, lambda o: Dsst(o, DeepIrs(o.model))),
-    "SRDCF_RAW": _Entry("SRDCF on raw intensity", SrdcfOptions, lambda o: Srdcf(o, Intensity(), 4.0)),
-    "SRDCF_HOG": _Entry("SRDCF on HOG, as published", SrdcfOptions, lambda o: Srdcf(o, Hog())),
-    "SRDCF_GIST": _Entry("SRDCF on 31 Gist channels", SrdcfOptions, lambda o: Srdcf(o, Gist((16, 8, 7)), 3.5)),
-    "SRDCF_IRS": _Entry(
-        "SRDCF on learned deep-IRS channels", _SrdcfIrsOptions, lambda o: Srdcf(o, DeepIrs(o.model), 0.25)
-    ),
-    "MOSSE": _Entry("one filter on raw intensity", MosseOptions, Mosse),
-    "TBOOST": _Entry("a sparse ensemble of MOSSE filters", TboostOptions, Tboost),
-    "OTCS": _Entry("selected real shifts, fused with a HOG filter that resists distractors", AttentiveOptions, Otcs),
-    "OTBMR": _Entry("OT-CS's baseline, with Boolean-map attention in place of the shifts", OtbmrOptions, Otbmr),
-    "TIRCF": _Entry("our own tracker for thermal video", TircfOptions, Tircf),
+def _dsst_hog() -> Recipe:
+    from vot_trackers.features.hog import PixelHog
+    from vot_trackers.trackers.dsst import Dsst, DsstOptions
+
+    return lambda options: Dsst(options, PixelHog()), DsstOptions
+
+
+def _dsst_gist() -> Recipe:
+    from vot_trackers.features.gist import Gist
+    from vot_trackers.features.intensity import WithIntensity
+    from vot_trackers.trackers.dsst import Dsst, DsstOptions
+
+    def build(options: DsstOptions, channels: _Channels) -> Dsst:
+        gist = Gist((12, 12))
+        return Dsst(options, WithIntensity(gist) if channels.intensity else gist)
+
+    return build, DsstOptions, _Channels
+
+
+def _dsst_irs() -> Recipe:
+    from vot_trackers.features.deep_irs import DeepIrs
+    from vot_trackers.trackers.dsst import Dsst, DsstOptions
+
+    return lambda options, network: Dsst(options, DeepIrs(network.model)), DsstOptions, _Network
+
+
+def _srdcf_raw() -> Recipe:
+    from vot_trackers.features.intensity import Intensity
+    from vot_trackers.trackers.srdcf import Srdcf, SrdcfOptions
+
+    return lambda options: Srdcf(options, Intensity(), 4.0), SrdcfOptions
+
+
+def _srdcf_hog() -> Recipe:
+    from vot_trackers.features.hog import Hog
+    from vot_trackers.trackers.srdcf import Srdcf, SrdcfOptions
+
+    return lambda options: Srdcf(options, Hog()), SrdcfOptions
+
+
+def _srdcf_gist() -> Recipe:
+    from vot_trackers.features.gist import Gist
+    from vot_trackers.trackers.srdcf import Srdcf, SrdcfOptions
+
+    return lambda options: Srdcf(options, Gist((16, 8, 7)), 3.5), SrdcfOptions
+
+
+def _srdcf_irs() -> Recipe:
+    from vot_trackers.features.deep_irs import DeepIrs
+    from vot_trackers.trackers.srdcf import Srdcf, SrdcfOptions
+
+    return lambda options, network: Srdcf(options, DeepIrs(network.model), 0.25), SrdcfOptions, _Network
+
+
+def _mosse() -> Recipe:
+    from vot_trackers.trackers.mosse import Mosse, MosseOptions
+
+    return Mosse, MosseOptions
+
+
+def _tboost() -> Recipe:
+    from vot_trackers.trackers.tboost import Tboost, TboostOptions
+
+    return Tboost, TboostOptions
+
+
+def _otcs() -> Recipe:
+    from vot_trackers.trackers.attentive import AttentiveOptions
+    from vot_trackers.trackers.otcs import Otcs
+
+    return Otcs, AttentiveOptions
+
+
+def _otbmr() -> Recipe:
+    from vot_trackers.trackers.otbmr import Otbmr, OtbmrOptions
+
+    return Otbmr, OtbmrOptions
+
+
+def _tircf() -> Recipe:
+    from vot_trackers.trackers.tircf import Tircf, TircfOptions
+
+    return Tircf, TircfOptions
+
+
+_TABLE: dict[str, tuple[Callable[[], Recipe], str]] = {
+    "DSST_RAW": (_dsst_raw, "DSST on raw intensity"),
+    "DSST_HOG": (_dsst_hog, "DSST on intensity and HOG, as published"),
+    "DSST_GIST": (_dsst_gist, "DSST on intensity and 24 Gist channels"),
+    "DSST_IRS": (_dsst_irs, "DSST on learned deep-IRS channels"),
+    "SRDCF_RAW": (_srdcf_raw, "SRDCF on raw intensity"),
+    "SRDCF_HOG": (_srdcf_hog, "SRDCF on HOG, as published"),
+    "SRDCF_GIST": (_srdcf_gist, "SRDCF on 31 Gist channels"),
+    "SRDCF_IRS": (_srdcf_irs, "SRDCF on learned deep-IRS channels"),
+    "MOSSE": (_mosse, "one filter on raw intensity"),
+    "TBOOST": (_tboost, "a sparse ensemble of MOSSE filters"),
+    "OTCS": (_otcs, "selected real shifts, fused with a HOG filter that resists distractors"),
+    "OTBMR": (_otbmr, "OT-CS's baseline, with Boolean-map attention in place of the shifts"),
+    "TIRCF": (_tircf, "our own tracker for thermal video"),
 }
-DEFAULT = "TIRCF"
 
 
 def names() -> list[str]:
@@ -83,24 +148,46 @@ def names() -> list[str]:
     return list(_TABLE)
 
 
-def create(name: str = DEFAULT, /, **options: Any) -> Tracker:
+def create(name: str = DEFAULT, /, **options: Any) -> "Tracker":
     """A new tracker. `vot-trackers list ID` shows the options that it takes."""
-    _check_names(name, options)
-    entry = _entry(name)
-    return entry.build(entry.options(**options))
+    from vot_trackers.compiling import announce_compiling
+
+    announce_compiling()
+    return recipe(name)()[0](*_checked(name, options))
+
+
+def recipe(name: str) -> Callable[[], Recipe]:
+    if name not in _TABLE:
+        raise InputError(f"there is no tracker {name!r}; {suggest(str(name).upper(), _TABLE)}")
+    return _TABLE[name][0]
 
 
 def describe(name: str) -> str:
-    return _entry(name).summary
+    recipe(name)
+    return _TABLE[name][1]
 
 
 def defaults(name: str) -> dict[str, object]:
-    return asdict(_entry(name).options())
+    return {key: value for group in recipe(name)()[1:] for key, value in asdict(group()).items()}
 
 
 def meanings(name: str) -> dict[str, str]:
     """What each option does, with its unit and the source of its default."""
-    return {entry.name: entry.metadata["meaning"] for entry in fields(_entry(name).options)}
+    return {entry.name: entry.metadata["meaning"] for group in recipe(name)()[1:] for entry in fields(group)}
+
+
+def split_spec(spec: str) -> tuple[str, dict[str, str]]:
+    """`TIRCF:a=1,b=2` as its id and the text of each option."""
+    name, colon, rest = spec.partition(":")
+    texts: dict[str, str] = {}
+    for part in rest.split(",") if colon else ():
+        key, _, text = (word.strip() for word in part.partition("="))
+        if not key or not text:
+            raise InputError(f"{spec!r}: options are written {name}:NAME=VALUE,NAME=VALUE, with a point in decimals")
+        if key in texts:
+            raise InputError(f"{spec!r} sets {key} twice")
+        texts[key] = text
+    return name, texts
 
 
 def parse_options(name: str, texts: Mapping[str, str]) -> dict[str, object]:
@@ -114,29 +201,30 @@ def parse_options(name: str, texts: Mapping[str, str]) -> dict[str, object]:
         except ValueError:
             words = "a whole number" if kinds[key] is int else "a number"
             raise InputError(f"option {key} must be {words}, not {text!r}") from None
-    _entry(name).options(**values)
+    _checked(name, values)
     return values
 
 
 def weight_files(name: str, options: Mapping[str, object]) -> list[Path]:
-    """The model files that a tracker's results depend on."""
+    """The model files that a tracker's options name."""
     chosen = {**defaults(name), **options}
     return [Path(str(chosen["model"]))] if "model" in chosen else []
 
 
-def _entry(name: str) -> _Entry:
-    if name not in _TABLE:
-        raise InputError(f"there is no tracker {name!r}; {_suggest(str(name).upper(), _TABLE)}")
-    return _TABLE[name]
+def suggest(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word, known, 1)
+    return (f"did you mean {close[0]}? The" if close else "the") + f" choices are {', '.join(known)}"
+
+
+def _checked(name: str, options: Mapping[str, Any]) -> list[Options]:
+    """The arguments of the recipe's function."""
+    _check_names(name, options)
+    groups = recipe(name)()[1:]
+    return [group(**{e.name: options[e.name] for e in fields(group) if e.name in options}) for group in groups]
 
 
 def _check_names(name: str, options: Iterable[str]) -> None:
     known = defaults(name)
     for key in options:
         if key not in known:
-            raise InputError(f"{name} has no option {key!r}; {_suggest(key, known)}")
-
-
-def _suggest(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, known, 1)
-    return (f"did you mean {close[0]}? The" if close else "the") + f" choices are {', '.join(known)}"
+            raise InputError(f"{name} has no option {key!r}; {suggest(key, known)}")

@@ -15,10 +15,32 @@ COMMANDS = {
     "track": "track targets in your own footage",
     "train": "train the deep-IRS network and export its first layer",
 }
+# What a plain install leaves out on a platform for which TraX has no wheel.
+_TOOLKIT_PACKAGES = {"vot", "trax", "attributee", "cachetools", "filelock", "loky", "psutil", "pylatex", "requests"}
+_NO_TOOLKIT = (
+    "this command needs the VOT toolkit, and its package {} is not installed. A plain install brings the toolkit on "
+    "x86-64 Linux and Windows. Elsewhere, install this project with its extra [toolkit], which needs a C++ compiler"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if argv is None else [*argv]
+    try:
+        args = _parse(sys.argv[1:] if argv is None else [*argv])
+        return int(args.run(args))
+    except ModuleNotFoundError as error:
+        if (package := str(error.name).partition(".")[0]) not in _TOOLKIT_PACKAGES:
+            raise
+        print(f"vot-trackers: error: {_NO_TOOLKIT.format(package)}", file=sys.stderr)
+        return 1
+    except (InputError, OSError) as error:
+        print(f"vot-trackers: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("vot-trackers: interrupted", file=sys.stderr)
+        return 130
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="vot-trackers", description="Correlation-filter trackers for thermal video.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -29,12 +51,4 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"{__name__}.{name}")
             module.configure(command)
             command.set_defaults(run=module.run)
-    args = parser.parse_args(words)
-    try:
-        return int(args.run(args))
-    except (InputError, OSError) as error:
-        print(f"vot-trackers: error: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("vot-trackers: interrupted", file=sys.stderr)
-        return 130
+    return parser.parse_args(words)
