@@ -12,8 +12,8 @@ from benchmarks.contestants import Contestant, Ours
 from vot_trackers import Box
 from vot_trackers.core.levels import Levels
 from vot_trackers.footage.datasets.groundtruth import bounds
-from vot_trackers.toolkit.analyses import accuracy, eao
 from vot_trackers.toolkit.analyses.runs import FAILURE, SKIPPED, START, TRACKED, Run
+from vot_trackers.toolkit.analyses.supervised import totals
 
 _SKIP, _BURN_IN = 5, 10
 _LENGTHS = 51, 301  # 50 to 300 updates after the start frame
@@ -57,13 +57,12 @@ def run(tracker: Contestant, clip: Clip) -> Run:
 
 def score(runs: list[Run]) -> Scores:
     """Totals over one run for each sequence."""
-    parts = [accuracy.summarise(accuracy.frame_accuracy([r], _BURN_IN), accuracy.frame_failures([r])) for r in runs]
-    terms = np.sum([eao.curve_terms([r], _LENGTHS[1]) for r in runs], axis=0)
+    result = totals([[each] for each in runs], _LENGTHS, _BURN_IN)
     seconds = np.concatenate([r.seconds for r in runs])
     return Scores(
-        eao.score(eao.curve(terms), *_LENGTHS),
-        float(np.average([part.accuracy or 0.0 for part in parts], weights=[part.frames for part in parts])),
-        round(sum(part.failures for part in parts)),
+        result.eao,
+        result.accuracy,
+        round(result.failures),
         float(1 / np.nanmean(seconds)),
         float(np.nanpercentile(seconds, 99) / np.nanmean(seconds)),
     )

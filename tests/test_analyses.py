@@ -13,9 +13,9 @@ from vot.workspace import Workspace
 
 from vot_trackers.errors import InputError
 from vot_trackers.resources import TEMPLATES
-from vot_trackers.toolkit.analyses import efo
-from vot_trackers.toolkit.analyses.plugins import VotMeasures
-from vot_trackers.toolkit.analyses.summary import summary_table
+from vot_trackers.toolkit import efo
+from vot_trackers.toolkit.plugins import VotMeasures
+from vot_trackers.toolkit.report.summary import summary_table
 
 STILL = """
 import trax

@@ -14,7 +14,7 @@ import vot_trackers
 from vot_trackers.errors import InputError
 from vot_trackers.resources import MODELS
 from vot_trackers.toolkit import provenance
-from vot_trackers.toolkit.analyses.summary import summary_table
+from vot_trackers.toolkit.report.summary import summary_table
 from vot_trackers.toolkit.workspaces import make_workspace
 
 

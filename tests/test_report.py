@@ -13,8 +13,8 @@ from vot.analysis import Sorting
 from vot.utilities.cli import do_report
 
 from vot_trackers.errors import InputError
-from vot_trackers.toolkit.analyses.tables import placed
 from vot_trackers.toolkit.report import figures
+from vot_trackers.toolkit.report.tables import placed
 
 ODD_LABEL = r"<b>50% & $\x_$ #{ö中"
 ODD_SEQUENCE = "a <i>&$#_^~"

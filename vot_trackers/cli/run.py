@@ -8,8 +8,8 @@ from pathlib import Path
 
 from vot_trackers.errors import InputError
 from vot_trackers.toolkit import runs, workers
-from vot_trackers.toolkit.analyses.summary import summary_table
 from vot_trackers.toolkit.loading import load_workspace, resolve_trackers
+from vot_trackers.toolkit.report.summary import summary_table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

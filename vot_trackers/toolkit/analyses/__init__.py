@@ -1,1 +1,1 @@
-"""Measures as plain functions of trajectories, and the toolkit plugins that offer them."""
+"""Measures as plain functions: arrays in, numbers out. None of them loads the toolkit or Matplotlib."""

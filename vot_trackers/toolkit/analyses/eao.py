@@ -40,6 +40,18 @@ def score(phi: np.ndarray, low: int, high: int) -> float:
     return float(phi[min(low, len(phi)) - 1 : high].mean())
 
 
+def resampled(terms: np.ndarray, draws: np.ndarray, low: int, high: int) -> np.ndarray:
+    """EAO for each row of `draws`, which says how often each sequence's terms count."""
+    scores = []
+    for some in np.array_split(draws, 20):  # to bound the memory that long intervals take
+        total, weight = some @ terms[:, 0, :high], some @ terms[:, 1, :high]
+        reach = np.count_nonzero(weight, axis=1)[:, None]
+        lengths = np.arange(1, total.shape[1] + 1)
+        counted = (lengths >= np.minimum(low, reach)) & (lengths <= reach)
+        scores.append(np.divide(total, weight, out=np.zeros_like(total), where=counted).sum(1) / counted.sum(1))
+    return np.concatenate(scores)
+
+
 def estimate_interval(lengths: list[int]) -> tuple[int, int]:
     """The lengths around the mode that hold half the mass of a kernel density estimate of the sequences' lengths."""
     values, count, longest = np.array(lengths, float), len(lengths), max(lengths)

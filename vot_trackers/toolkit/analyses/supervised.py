@@ -31,53 +31,69 @@ class SupervisedScores:
     tags: dict[str, Part]
 
 
+@dataclass(frozen=True)
+class Totals:
+    """One tracker's result over all sequences, as far as it does not depend on the other trackers."""
+
+    accuracy: float
+    failures: float  # in all
+    eao: float
+    eao_curve: np.ndarray
+    parts: list[Part]  # this and the rest by sequence
+    weights: np.ndarray  # in the accuracy
+    terms: np.ndarray  # of the EAO curve
+    overlaps: list[np.ndarray]
+    failing: list[np.ndarray]
+
+
+def totals(tracker: list[list[Run]], lengths: tuple[int, int], burn_in: int) -> Totals:
+    """`tracker[sequence]` holds the repetitions; `lengths` is EAO's interval."""
+    overlaps = [accuracy.frame_accuracy(runs, burn_in) for runs in tracker]
+    failing = [accuracy.frame_failures(runs) for runs in tracker]
+    parts = [accuracy.summarise(*pair) for pair in zip(overlaps, failing, strict=True)]
+    weights = np.array([part.frames for part in parts])
+    terms = np.array([eao.curve_terms(runs, max(*weights, lengths[1])) for runs in tracker])
+    curve = eao.curve(terms.sum(axis=0))
+    mean = float(_weighted_accuracy(parts, weights, np.ones(len(parts))))
+    failures = float(sum(part.failures for part in parts))
+    return Totals(mean, failures, eao.score(curve, *lengths), curve, parts, weights, terms, overlaps, failing)
+
+
 def score_supervised(
     truths: list[Truth], field: list[list[list[Run]]], lengths: tuple[int, int], burn_in: int, sensitivity: float
 ) -> list[SupervisedScores]:
     """`field[tracker][sequence]` holds the repetitions; `lengths` is EAO's interval."""
-    count, frames = len(truths), np.array([len(truth) for truth in truths])
+    count, frames = len(truths), sum(map(len, truths))
     draws = bootstrap.resample(count)
-    overlaps = [[accuracy.frame_accuracy(runs, burn_in) for runs in tracker] for tracker in field]
+    results = [totals(tracker, lengths, burn_in) for tracker in field]
     counts = [[accuracy.failure_counts(runs) for runs in tracker] for tracker in field]
-    accuracy_ranks = [ranking.accuracy_ranks([o[s] for o in overlaps], truths[s].noise) for s in range(count)]
+    accuracy_ranks = [ranking.accuracy_ranks([r.overlaps[s] for r in results], truths[s].noise) for s in range(count)]
     robustness_ranks = [ranking.robustness_ranks([c[s] for c in counts]) for s in range(count)]
-
-    terms = [np.array([eao.curve_terms(runs, max(frames.max(), lengths[1])) for runs in tracker]) for tracker in field]
-    curves = [eao.curve(each.sum(axis=0)) for each in terms]
-    eaos = [eao.score(phi, *lengths) for phi in curves]
-    eao_samples = [_resampled_eao(each, draws, lengths) for each in terms]
-    best_samples = eao_samples[int(np.argmax(eaos))]
-
-    scores = []
-    for t, tracker in enumerate(field):
-        failing = [accuracy.frame_failures(runs) for runs in tracker]
-        parts = [accuracy.summarise(*pair) for pair in zip(overlaps[t], failing, strict=True)]
-        weighted = frames * [part.accuracy or 0.0 for part in parts]
-        failures = np.array([part.failures for part in parts])
-        scores.append(
-            SupervisedScores(
-                accuracy_rank=float(np.mean([ranks[t] for ranks in accuracy_ranks])),
-                robustness_rank=float(np.mean([ranks[t] for ranks in robustness_ranks])),
-                accuracy=float(weighted.sum() / frames.sum()),
-                failures=float(failures.mean()),
-                eao=eaos[t],
-                efo=speed.efo(tracker),
-                fps=speed.fps(tracker),
-                total_failures=float(failures.sum()),
-                reliability=float(np.exp(-sensitivity * failures.sum() / frames.sum())),
-                accuracy_interval=bootstrap.interval(draws @ weighted / (draws @ frames), count),
-                failures_interval=bootstrap.interval(draws @ failures / count, count),
-                eao_interval=bootstrap.interval(eao_samples[t], count),
-                eao_gap_interval=bootstrap.interval(eao_samples[t] - best_samples, count),
-                eao_lengths=lengths,
-                eao_curve=curves[t].tolist(),
-                sequences={truth.name: part for truth, part in zip(truths, parts, strict=True)},
-                tags=accuracy.by_tag(truths, overlaps[t], failing),
-            )
+    eao_samples = [eao.resampled(result.terms, draws, *lengths) for result in results]
+    best_samples = eao_samples[int(np.argmax([result.eao for result in results]))]
+    return [
+        SupervisedScores(
+            accuracy_rank=float(np.mean([ranks[t] for ranks in accuracy_ranks])),
+            robustness_rank=float(np.mean([ranks[t] for ranks in robustness_ranks])),
+            accuracy=result.accuracy,
+            failures=result.failures / count,
+            eao=result.eao,
+            efo=speed.efo(tracker),
+            fps=speed.fps(tracker),
+            total_failures=result.failures,
+            reliability=float(np.exp(-sensitivity * result.failures / frames)),
+            accuracy_interval=bootstrap.interval(_weighted_accuracy(result.parts, result.weights, draws), count),
+            failures_interval=bootstrap.interval(draws @ [part.failures for part in result.parts] / count, count),
+            eao_interval=bootstrap.interval(eao_samples[t], count),
+            eao_gap_interval=bootstrap.interval(eao_samples[t] - best_samples, count),
+            eao_lengths=lengths,
+            eao_curve=result.eao_curve.tolist(),
+            sequences={truth.name: part for truth, part in zip(truths, result.parts, strict=True)},
+            tags=accuracy.by_tag(truths, result.overlaps, result.failing),
         )
-    return scores
+        for t, (tracker, result) in enumerate(zip(field, results, strict=True))
+    ]
 
 
-def _resampled_eao(terms: np.ndarray, draws: np.ndarray, lengths: tuple[int, int]) -> np.ndarray:
-    needed = terms[:, :, : lengths[1]].reshape(len(terms), -1)
-    return np.array([eao.score(eao.curve((draw @ needed).reshape(2, -1)), *lengths) for draw in draws])
+def _weighted_accuracy(parts: list[Part], weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    return bootstrap.weighted_mean(np.array([part.accuracy or 0.0 for part in parts]), weights, draws)

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from vot_trackers.toolkit.analyses import onepass, tables
-from vot_trackers.toolkit.analyses.plugins import Evaluation, Measures, VotMeasures
+from vot_trackers.toolkit.analyses import onepass
 from vot_trackers.toolkit.analyses.runs import FAILURE, Run, Truth
 from vot_trackers.toolkit.analyses.supervised import SupervisedScores
-from vot_trackers.toolkit.report import figures
+from vot_trackers.toolkit.plugins import Evaluation, Measures, VotMeasures
+from vot_trackers.toolkit.report import figures, tables
 from vot_trackers.toolkit.report.document import Chart, Heading, Item, Notice
 from vot_trackers.toolkit.report.figures import Look
 

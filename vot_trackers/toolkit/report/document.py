@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from vot.report import Plot
 
-from vot_trackers.toolkit.analyses.tables import Table
+from vot_trackers.toolkit.report.tables import Table
 
 PLACES = "Red, blue and green mark the best, second and third value."
 RC: dict[Any, Any] = {

@@ -6,8 +6,8 @@ from html import escape
 
 from vot.workspace import Storage
 
-from vot_trackers.toolkit.analyses.tables import Table
 from vot_trackers.toolkit.report.document import PLACES, Chart, Document, Heading, Notice
+from vot_trackers.toolkit.report.tables import Table
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 900px; margin: 2em auto;

@@ -3,8 +3,8 @@
 from pylatex.utils import escape_latex
 from vot.workspace import Storage
 
-from vot_trackers.toolkit.analyses.tables import Cell, Table
 from vot_trackers.toolkit.report.document import PLACES, Chart, Document, Heading, Notice, file_name
+from vot_trackers.toolkit.report.tables import Cell, Table
 
 TRACKERS_PER_TABLE = 13  # columns that fit the page
 PREAMBLE = r"""\documentclass[a4paper]{article}

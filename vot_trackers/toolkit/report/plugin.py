@@ -24,9 +24,9 @@ ANNEX = "toolkit"
 class BenchmarkReport(Report):
     async def generate(self, experiments: Any, trackers: list[Tracker], sequences: Any) -> dict[str, list[Any]]:
         # Every workspace loads every registered element, so what is slow to import waits until here.
-        from vot_trackers.toolkit.analyses.plugins import measures_for
-        from vot_trackers.toolkit.analyses.tables import left_out
+        from vot_trackers.toolkit.plugins import measures_for
         from vot_trackers.toolkit.report.content import section
+        from vot_trackers.toolkit.report.tables import left_out
 
         numbers = {reference: n for n, reference in enumerate(sorted({tracker.reference for tracker in trackers}))}
         sections: dict[str, list[Any]] = {}

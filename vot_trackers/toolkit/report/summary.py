@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from vot.tracker import Tracker
 from vot.workspace import Workspace
 
-from vot_trackers.toolkit.analyses import tables
-from vot_trackers.toolkit.analyses.plugins import measures_for
+from vot_trackers.toolkit.plugins import measures_for
+from vot_trackers.toolkit.report import tables
 
 
 def summary_table(workspace: Workspace, trackers: Iterable[Tracker]) -> str:

@@ -17,7 +17,8 @@ from vot.utilities.data import Grid
 from vot_trackers.errors import InputError
 from vot_trackers.toolkit.analyses.eao import estimate_interval
 from vot_trackers.toolkit.analyses.onepass import OnePassScores, score_one_pass
-from vot_trackers.toolkit.analyses.runs import Run, Truth, load_runs, load_truth
+from vot_trackers.toolkit.analyses.runs import Run, Truth
+from vot_trackers.toolkit.trajectories import load_runs, load_truth
 from vot_trackers.toolkit.analyses.supervised import SupervisedScores, score_supervised
 
 FORMAT_VERSION = 1  # of the record that ends a tracker's row in the output of `vot analysis`

@@ -7,8 +7,8 @@ from vot.analysis import Sorting
 
 from vot_trackers.toolkit.analyses.bootstrap import RESAMPLES, Interval
 from vot_trackers.toolkit.analyses.onepass import OnePassScores
-from vot_trackers.toolkit.analyses.plugins import Evaluation, Measures, OtbMeasures, VotMeasures
 from vot_trackers.toolkit.analyses.supervised import SupervisedScores
+from vot_trackers.toolkit.plugins import Evaluation, Measures, OtbMeasures, VotMeasures
 
 MISSING = "-"
 DECIMALS = {"accuracy_rank": 2, "robustness_rank": 2, "failures": 2, "efo": 1, "fps": 0, "seconds": 2}  # others: 3
