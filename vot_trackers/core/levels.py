@@ -3,6 +3,7 @@
 Every pixel type is treated alike, so the units, the offset and the width of the band do not matter. The gain is set
 once, from the first frame, and so nothing that enters the view later changes how the target looks. Only the offset
 moves: at once when the whole frame jumps, and slowly when the target's surroundings drift out of the range.
+Rows of telemetry at the top or bottom count for none of this.
 """
 
 import math
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from vot_trackers.core.box import Box
 from vot_trackers.core.grey import luma
 from vot_trackers.core.simd import inline, kernel
+from vot_trackers.core.telemetry import picture_rows
 from vot_trackers.core.types import Floats, Pixels
 
 _NATIVE = tuple(np.dtype(kind) for kind in (np.uint8, np.uint16, np.float32, np.float64))
@@ -25,13 +27,22 @@ _DRIFT_RATE = 0.1
 class Levels:
     def __init__(self, frame: Pixels, box: Box) -> None:
         pixels = np.atleast_3d(frame)
+        self._rows = picture_rows(pixels, box)
+        pixels = self.picture(pixels)
         self._low, self._gain = 0.0, 1.0
         self._calibrated = False
         self._grid = _sample(pixels, 16).ravel()
         self._calibrate(pixels, box)
 
+    def picture(self, pixels: Pixels) -> Pixels:
+        """A whole frame, with any rows of telemetry covered by the picture's nearest row."""
+        if len(self._rows) == len(pixels):
+            return pixels
+        return pixels[np.arange(len(pixels)).clip(self._rows[0], self._rows[-1])]
+
     def follow(self, pixels: Pixels, box: Box) -> None:
         """Move the offset for the next frame of the sequence, in which the target is near `box`."""
+        pixels = self.picture(pixels)
         grid = _sample(pixels, 16).ravel()
         if self._calibrated:
             near = _sample(_neighbourhood(pixels, box), 8).ravel()
@@ -46,7 +57,7 @@ class Levels:
 
     def show(self, frame: Pixels) -> NDArray[np.uint8]:
         """A whole frame for display."""
-        return np.clip(self.grey(np.atleast_3d(frame)) + 0.5, 0, 255).astype(np.uint8)
+        return np.clip(self.grey(self.picture(np.atleast_3d(frame))) + 0.5, 0, 255).astype(np.uint8)
 
     def _calibrate(self, pixels: Pixels, box: Box) -> None:
         """Map the frame's range onto 0..255. A flat frame has none, and leaves this to the next."""

@@ -46,12 +46,13 @@ class Tracker(ABC):
         pixels = checked_pixels(frame)
         self._height, self._width = pixels.shape[:2]
         given = _checked_box(box, self._width, self._height)
+        levels = Levels(pixels, given)
+        pixels = levels.picture(pixels)
         blank = is_blank(pixels)
         if blank and not np.isfinite(pixels[:, :, 0]).any():
             raise InputError("the first frame holds only NaN or infinite values")
         self.box = self._first = Box.around(*given.centre, max(given.w, _SMALLEST), max(given.h, _SMALLEST))
         self._share = given.w / self.box.w, given.h / self.box.h
-        levels = Levels(pixels, given)
         self._start(Frame(pixels, levels))
         self._levels, self._seen = levels, not blank
 
@@ -111,7 +112,7 @@ class Tracker(ABC):
         rows, cols = pixels.shape[:2]
         if (rows, cols) != (self._height, self._width):
             raise InputError(f"the frame size changed from {self._width}x{self._height} to {cols}x{rows}")
-        return pixels, self._levels
+        return self._levels.picture(pixels), self._levels
 
 
 def _checked_box(values: Iterable[float], width: int, height: int) -> Box:
