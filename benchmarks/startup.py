@@ -8,7 +8,7 @@ import psutil
 from vot.dataset import load_sequence
 from vot.tracker import Registry
 
-from vot_trackers.toolkit.registry import launchable
+from vot_trackers.toolkit.registry import fitted
 
 
 def main() -> None:
@@ -19,7 +19,7 @@ def main() -> None:
     for tracker in Registry([str(Path(__file__).resolve().parents[1] / "trackers.ini")]):
         for frames in (2, len(sequence)):  # The first launch fills Numba's cache.
             start = time.perf_counter()
-            with launchable(tracker, sequence).runtime() as runtime:
+            with fitted(tracker, sequence).runtime() as runtime:
                 runtime.initialize(sequence.frame(0), sequence.groundtruth(0))
                 seconds, (child,) = time.perf_counter() - start, psutil.Process().children()
                 for frame in range(1, frames):

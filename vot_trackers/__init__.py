@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from vot_trackers.core.tracker import Estimate as Estimate
     from vot_trackers.core.tracker import Tracker as Tracker
     from vot_trackers.errors import InputError as InputError
+    from vot_trackers.footage.sources.frames import open_frames as open_frames
+    from vot_trackers.tracking import MultiTracker as MultiTracker
+    from vot_trackers.tracking import track as track
 
 __version__ = "0.2.0"
 
@@ -18,9 +21,12 @@ _EXPORTS = {
     "Box": "core.box",
     "Estimate": "core.tracker",
     "InputError": "errors",
+    "MultiTracker": "tracking",
     "Tracker": "core.tracker",
     "create": "catalog",
     "names": "catalog",
+    "open_frames": "footage.sources.frames",
+    "track": "tracking",
 }
 __all__ = list(_EXPORTS)
 

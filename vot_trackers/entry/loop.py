@@ -6,34 +6,47 @@ import signal
 import sys
 import tempfile
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import trax
 from numba.core.event import TimingListener, install_listener
 
-from vot_trackers import catalog
-from vot_trackers.core.tracker import Estimate
-from vot_trackers.entry import CHANNEL_VARIABLE, COMPILE_PROPERTY
+from vot_trackers import catalog, compiling, entry
+from vot_trackers.entry.channels import thermal_frame
 from vot_trackers.entry.rehearsal import rehearse
 from vot_trackers.errors import InputError
-from vot_trackers.footage.sources.frames import read_image
+from vot_trackers.footage.sources.images import read_image
+
+# From the texts of its options to a tracker, whose `update` gives a box and a confidence.
+Factory = Callable[[dict[str, str]], Any]
 
 
 def serve(name: str) -> None:
+    """Answer the toolkit with one of our trackers."""
+
+    def prepare() -> Factory:
+        with ExitStack() as held, install_listener("numba:compile", compiling.FirstCompile(lambda: _queue(name, held))):
+            rehearse(name)
+        return lambda texts: catalog.create(name, **catalog.parse_options(name, texts))
+
+    converse(name, prepare)
+
+
+def converse(name: str, prepare: Callable[[], Factory]) -> None:
     """Answer the toolkit until it quits. An error ends the session with its cause, and the process with code 1."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler cannot interrupt TraX's wait.
-    channel = os.environ.get(CHANNEL_VARIABLE, "color")
+    channel = os.environ.get(entry.CHANNEL_VARIABLE)
     with _private_pipe():
         server = None
         try:
-            # Before the greeting: the toolkit starts its timeout and its clock only after that.
-            rehearse(name)
-            server = _greet(name, "ir" if channel == "ir" else "color")
-            if channel not in ("color", "ir"):
-                raise InputError(f"{CHANNEL_VARIABLE} must be color or ir, not {channel!r}")
-            _answer(server, name, channel)
+            if channel not in (None, "color", "ir"):
+                raise InputError(f"{entry.CHANNEL_VARIABLE} must be color or ir, not {channel!r}")
+            factory = prepare()  # Before the greeting: the toolkit starts its clock only after that.
+            server = _greet(name, channel)
+            _answer(server, factory, channel)
         except Exception as error:
             expected = isinstance(error, InputError | OSError | trax.TraxException)
             cause = str(error) if expected else f"{type(error).__name__}: {error}"
@@ -41,37 +54,54 @@ def serve(name: str) -> None:
             reason = _ascii(" ".join(cause.split()))
         else:
             return
-    if server:
+    with suppress(trax.TraxException):  # The toolkit may have gone.
+        if not server:  # It hears a reason only in answer to a request.
+            server = _greet(name, channel)
+            server.wait()
         server.quit(reason)
     sys.exit(1)
 
 
-def _greet(name: str, channel: str) -> trax.Server:
+def _queue(name: str, held: ExitStack) -> None:
+    """Tell the user why the start is slow. Of several processes, one compiles and the others then load its kernels."""
+    if path := os.environ.get(entry.LOCK_VARIABLE):
+        from filelock import FileLock, Timeout
+
+        try:
+            held.enter_context(FileLock(path, timeout=0))
+        except Timeout:
+            held.enter_context(FileLock(path))
+            return
+    os.write(int(os.environ["TRAX_OUT"]), f"{entry.NOTICE}{name}: {compiling.MESSAGE}\n".encode())
+
+
+def _greet(name: str, channel: str | None) -> trax.Server:
     # TraX hands a tracker that takes only rectangles the bounding box of a polygon or mask.
-    return trax.Server([trax.Region.RECTANGLE], [trax.Image.PATH], [channel], name, tracker_family="vot-trackers")
+    channels = ["ir" if channel == "ir" else "color"]
+    return trax.Server([trax.Region.RECTANGLE], [trax.Image.PATH], channels, name, tracker_family="vot-trackers")
 
 
-def _answer(server: trax.Server, name: str, channel: str) -> None:
+def _answer(server: trax.Server, factory: Factory, channel: str | None) -> None:
     tracker = None
     with install_listener("numba:compiler_lock", TimingListener()) as compiler:
         compiled = 0.0
         while (request := server.wait()).type != trax.TraxStatus.QUIT:
-            path = Path(request.image[channel].path())
-            frame = read_image(path)
+            path = Path(request.image[channel or "color"].path())
+            frame = read_image(path if channel else thermal_frame(path))
             if tracker is None:
-                tracker = catalog.create(name, **catalog.parse_options(name, request.properties.dict()))
+                tracker = factory(entry.options_in(os.environ) | request.properties.dict())
             try:
                 if request.type == trax.TraxStatus.INITIALIZE:
-                    estimate = Estimate(request.objects[0][0].bounds(), 1.0)
-                    tracker.init(frame, estimate.box)
+                    box, confidence = request.objects[0][0].bounds(), 1.0
+                    tracker.init(frame, box)
                 else:
-                    estimate = tracker.update(frame)
+                    box, confidence = tracker.update(frame)
             except InputError as error:
                 raise InputError(f"{path.name}: {error}") from None
-            properties = {"confidence": round(estimate.confidence, 6)}
+            properties = {"confidence": round(confidence, 6)}
             if compiler.done and compiler.duration > compiled:
-                properties[COMPILE_PROPERTY], compiled = compiler.duration - compiled, compiler.duration
-            server.status([(trax.Rectangle.create(*estimate.box), properties)])
+                properties[entry.COMPILE_PROPERTY], compiled = compiler.duration - compiled, compiler.duration
+            server.status([(trax.Rectangle.create(*box), properties)])
 
 
 @contextmanager

@@ -4,16 +4,28 @@ setup.cfg pins the toolkit to the release that these were tested on. tests/test_
 """
 
 import copy
+import math
+import time
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
+from trax import TraxException
+from vot import config
 from vot.dataset import Sequence, common
-from vot.experiment import Experiment
+from vot.experiment import Experiment, multirun
+from vot.region import Region, Special, calculate_overlap
+from vot.stack import Stack
 from vot.tracker import Tracker, TrackerRuntime
+from vot.tracker import trax as vot_trax
 
-_read_data = common._read_data
+from vot_trackers.toolkit.workers import kill_children
+
+ANYWHERE = Special(0)
+GREETING_VARIABLE = "VOT_TRACKERS_GREETING"  # seconds that a tracker may take to start, if more than its `timeout`
+_read_data, _get_runtime = common._read_data, Experiment._get_runtime
 _wrapped_writers: set[str] = set()
 
 
@@ -28,6 +40,10 @@ def is_multiobject(experiment: Experiment) -> bool:
 def retype(experiment: Experiment, subclass: type[Experiment]) -> None:
     """Turn a loaded experiment into a subclass that has no attributes of its own."""
     experiment.__class__ = subclass
+
+
+def drop_experiment(stack: Stack, identifier: str) -> None:
+    vars(stack)["experiments"] = {key: kept for key, kept in stack.experiments.items() if key != identifier}
 
 
 def altered_experiment(experiment: Experiment, **attributes: Any) -> Any:
@@ -52,12 +68,72 @@ def altered_tracker(tracker: Tracker, *, label: str | None = None, **parts: Mapp
     return altered
 
 
-class WrappedRuntime(Experiment):
-    def wrap(self, runtime: TrackerRuntime) -> TrackerRuntime:
-        raise NotImplementedError
+def log_to(runtime: TrackerRuntime, log: Callable[[str], None]) -> None:
+    """Give a TraX runtime's traffic to `log` as it passes. `str(log)` becomes the log of a `TrackerException`."""
+    runtime._output = log
 
-    def _get_runtime(self, *args: Any, **kwargs: Any) -> TrackerRuntime:
-        return self.wrap(super()._get_runtime(*args, **kwargs))
+
+def launch_through(launch: Callable[[Experiment, Tracker, Sequence], TrackerRuntime]) -> None:
+    """Make every experiment get its runtime from `launch`, which unlike `Tracker.runtime` sees the sequence."""
+
+    def get_runtime(experiment: Experiment, tracker: Tracker, sequence: Sequence, *more: Any) -> TrackerRuntime:
+        stand_in = SimpleNamespace(runtime=lambda: launch(experiment, tracker, sequence))
+        return _get_runtime(experiment, stand_in, sequence, *more)
+
+    Experiment._get_runtime = get_runtime
+
+
+def pass_anywhere() -> None:
+    """Make the supervised experiment pass any answer where the truth is `ANYWHERE`, even an empty box."""
+
+    def overlap(answer: Region, truth: Region, *more: Any) -> float:
+        return math.inf if truth is ANYWHERE else float(calculate_overlap(answer, truth, *more))
+
+    multirun.calculate_overlap = overlap
+
+
+def cache_no_analyses() -> None:
+    """The toolkit keeps its own analyses on disk by names alone, and would give them for other results."""
+    vars(config.__wrapped__)["persistent_cache"] = False
+
+
+def repair_watchdog() -> None:
+    """The toolkit's own watchdog sleeps through a tracker's start, and leaves the children of a hung one running."""
+    vot_trax.TrackerProcess = _WatchedProcess
+
+
+class _WatchedProcess(vot_trax.TrackerProcess):
+    _TICK = 0.1  # seconds. They are counted, not read off a clock, so a run that was suspended goes on.
+
+    def __init__(self, command: str, envvars: Mapping[str, str], timeout: float, **keys: Any) -> None:
+        self._limit = max(timeout, float(envvars.get(GREETING_VARIABLE, 0)))
+        self._left, self._expired = math.inf, False
+        try:
+            super().__init__(command, envvars, timeout=timeout, **keys)
+        except TraxException:
+            if self._expired:
+                raise TraxException(f"it did not greet in {self._limit:g} seconds; `timeout` sets that") from None
+            if self.returncode:
+                raise TraxException(f"its process ended with code {self.returncode}") from None
+            raise
+        self._limit = timeout
+
+    @property
+    def interrupted(self) -> bool:
+        return self._expired
+
+    def _watchdog_reset(self, enable: bool = True) -> None:
+        self._left = self._limit if enable else math.inf
+
+    def _watchdog_loop(self) -> None:
+        process = self._process
+        while self.alive and self._left > 0:
+            time.sleep(self._TICK)
+            self._left -= self._TICK
+        if self.alive:
+            self._expired = True
+            kill_children(process.pid)
+            process.kill()
 
 
 def reroute_sequences(route: Callable[[str], str]) -> None:

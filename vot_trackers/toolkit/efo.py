@@ -1,8 +1,8 @@
 """The reference time of EFO (equivalent filter operations), which our experiments keep with every result.
 
-Just before a tracker starts on a sequence, the process that drives it times the reference filter once. The seconds
-become a per-frame property of the trajectory, so the toolkit itself writes them beside the frame times, a line per
-frame:
+Just before a tracker starts on a sequence, the process that drives it times the reference filter, unless it did so in
+the last few seconds. The time becomes a per-frame property of the trajectory, so the toolkit itself writes it beside
+the frame times, a line per frame:
 
     results/TRACKER/EXPERIMENT/SEQUENCE/SEQUENCE_001_efo_reference_v1.value
 
@@ -17,15 +17,17 @@ from typing import Any
 
 import numba
 import numpy as np
+from cachetools.func import ttl_cache
 from vot.tracker import TrackerRuntime
 
 from vot_trackers.entry import COMPILE_PROPERTY
 
 REFERENCE_PROPERTY = "efo_reference_v1"  # a different filter or unit needs a new version
 IMAGE_SIDE, RADIUS = 600, 10  # pixels; the 21x21 window of the VOT2014-2016 toolkit
+_FRESH_SECONDS = 5  # for how long one timing stands for the machine's load
 
 
-@numba.njit(nogil=True)
+@numba.njit(nogil=True, cache=True)
 def maximum_filter(image: np.ndarray, radius: int) -> np.ndarray:
     """Naive on purpose: this loop is the unit of EFO, so a faster algorithm would change every figure."""
     rows, cols = image.shape
@@ -47,6 +49,7 @@ def _warm_image() -> np.ndarray:
     return np.random.default_rng(0).random((IMAGE_SIDE, IMAGE_SIDE))
 
 
+@ttl_cache(ttl=_FRESH_SECONDS)
 def time_reference() -> float:
     """Seconds that one pass of the reference filter takes here and now."""
     image = _warm_image()

@@ -7,14 +7,22 @@ from pathlib import Path
 
 from vot import get_logger
 from vot.experiment.multirun import SupervisedExperiment, UnsupervisedExperiment
+from vot.experiment.multistart import MultiStartExperiment
+from vot.experiment.transformer import Redetection
 from vot.tracker import Tracker
 from vot.workspace import Workspace
 
+from vot_trackers import catalog
 from vot_trackers.errors import InputError
-from vot_trackers.toolkit import compat
-from vot_trackers.toolkit.experiments import Guarded, TimedSupervised, TimedUnsupervised
+from vot_trackers.toolkit import compat, registry
+from vot_trackers.toolkit.experiments import Guarded, TimedMultiStart, TimedSupervised, TimedUnsupervised
 
-_GUARDED = {SupervisedExperiment: TimedSupervised, UnsupervisedExperiment: TimedUnsupervised}
+_GUARDED = {
+    SupervisedExperiment: TimedSupervised,
+    UnsupervisedExperiment: TimedUnsupervised,
+    MultiStartExperiment: TimedMultiStart,
+}
+_log = logging.getLogger(__name__)
 
 
 def load_workspace(folder: Path) -> Workspace:
@@ -28,29 +36,43 @@ def load_workspace(folder: Path) -> Workspace:
             len(sequence)  # reads its files
     except Exception as error:  # The toolkit checks little, and lets through whatever its parsers raise.
         raise InputError(f"the workspace {folder} cannot be loaded: {_cause(error)}") from None
-    for experiment in workspace.stack:
+    compat.cache_no_analyses()
+    for experiment in list(workspace.stack):
         compat.retype(experiment, _GUARDED.get(type(experiment), type(experiment)))
         if not isinstance(experiment, Guarded) or compat.is_multiobject(experiment):
             raise InputError(
-                f"the experiment {experiment.identifier} is not a supervised or unsupervised one on single targets; "
-                "use `vot evaluate` for it"
+                f"the experiment {experiment.identifier} is not a supervised, unsupervised or multi-start one on "
+                "single targets; use `vot evaluate` for it"
             )
+        if any(isinstance(transformer, Redetection) for transformer in experiment.transformers):
+            _log.warning("Leaving out the experiment %s: the toolkit cannot make its frames", experiment.identifier)
+            compat.drop_experiment(workspace.stack, experiment.identifier)
     return workspace
 
 
 def resolve_trackers(workspace: Workspace, references: Sequence[str]) -> list[Tracker]:
-    """The trackers named as the toolkit names them (`ID`, `ID@version`, `#tag`), or all if none is."""
-    registry, found = workspace.registry, []
-    results = workspace.storage.substorage("results")
-    for reference in references:
-        matches = registry.resolve(reference, storage=results if Path(results.base).is_dir() else None)
-        if not matches:
-            known = ", ".join(registry.identifiers())
-            raise InputError(f"the workspace has no tracker {reference!r}; the choices are {known}")
-        found += matches
-    if not (found := found or list(registry)):
+    """The trackers named as `ID`, `ID@version` or `#tag`, each with any `:option=value,...`; or all installed ones."""
+    found = [tracker for reference in references for tracker in _named(workspace, reference)]
+    if not references:
+        found = list(filter(registry.is_installed, workspace.registry))
+        if absent := sorted({*workspace.registry.identifiers()} - {tracker.identifier for tracker in found}):
+            _log.warning("Leaving out what is not installed: %s", ", ".join(absent))
+    if not found:
         raise InputError("the workspace's trackers.ini lists no tracker")
     return list({tracker.reference: tracker for tracker in found}.values())
+
+
+def _named(workspace: Workspace, spec: str) -> list[Tracker]:
+    reference, texts = catalog.split_spec(spec)
+    results = workspace.storage.substorage("results")
+    if not (matches := workspace.registry.resolve(reference, storage=results if Path(results.base).is_dir() else None)):
+        known = ", ".join(workspace.registry.identifiers())
+        raise InputError(f"the workspace has no tracker {reference!r}; the choices are {known}")
+    if texts and "@" in reference:
+        raise InputError(f"{spec!r} names both a version and options; options make a version of their own")
+    if texts:  # A tag also matches each stored version.
+        return [registry.variant(workspace.registry[tracker.identifier], texts) for tracker in matches]
+    return list(matches)
 
 
 def _cause(error: Exception) -> str:

@@ -1,8 +1,12 @@
 """Our sections of `trackers.ini`: writing them, reading their options, and launching them from an experiment."""
 
 import os
+import pkgutil
+import re
+import shlex
 import sys
-from collections.abc import Iterable
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
 
 from vot.dataset import Sequence
@@ -13,24 +17,66 @@ from vot_trackers.errors import InputError
 from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.paths import plain_path
 
-HEADER = """\
+_HEADER = """\
 # The trackers that the VOT toolkit can run. Sections for other trackers may be added.
 # Set an option with a line such as `arg_learning_rate = 0.02`; `vot-trackers list ID` shows them all.
+# Toolkit 0.9 drops such lines: there, write `env_vot_trackers_arg_learning_rate = 0.02`.
 # Write a percent sign twice: %%.
 """
+_PEERS_HEADER = """
+# A Python class with `init` and `update` takes a section like these. If it lives in another venv, add a line such as
+# `python = /path/to/venv/bin/python`. `vot-trackers run DIR` leaves out a section whose `meta_needs` is not installed.
+"""
+_PEERS = {
+    "OPENCV_CSRT": ("Csrt", "cv2:TrackerCSRT"),
+    "OPENCV_KCF": ("Kcf", "cv2:TrackerKCF"),
+    "DLIB": ("Dlib", "dlib"),
+}
 INTERPRETER = f'"{sys.executable}"'  # The toolkit does not quote it.
+_CUSTOM = f"{entry.__name__}.custom"
 _LAUNCH_KEYS = {"python", "paths", "linkpaths", "timeout", "socket", "restart"}
 _DESCRIPTION_KEYS = {"command", "label", "protocol", "arguments", "env"}
 _THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"
+_COMPILE_SECONDS = 600  # the least that one of ours gets before its greeting
+_VARIANT = "options from the command line"
 
 
-def sections(names: Iterable[str]) -> str:
-    return "".join(f"\n[{name}]\nprotocol = traxpython\ncommand = {_module(name)}\ntimeout = 300\n" for name in names)
+def text() -> str:
+    """The `trackers.ini` of a new workspace."""
+    ours = [_section(name, _module(name)) for name in catalog.names()]
+    peers = [
+        _section(name, _CUSTOM) + f"env_vot_trackers_class = {entry.__name__}.peers:{kind}\nmeta_needs = {needs}\n"
+        for name, (kind, needs) in _PEERS.items()
+    ]
+    return "".join([_HEADER, *ours, _PEERS_HEADER, *peers])
 
 
 def our_id(tracker: Tracker) -> str | None:
     """The id whose script a section runs, whatever the section is called; None for another's tracker."""
     return {_module(name): name for name in catalog.names()}.get(tracker.describe()["command"])
+
+
+def class_module(tracker: Tracker) -> str | None:
+    """The module or file of the Python class that a section runs, if it runs one."""
+    description = tracker.describe()
+    spec = description["env"].get(entry.CLASS_VARIABLE, "") if description["command"] == _CUSTOM else ""
+    return spec.rpartition(":")[0] or None
+
+
+def search_path(tracker: Tracker) -> list[Path]:
+    """The folders in which the section's process finds modules: its `paths`, or else that of `trackers.ini`."""
+    paths = tracker.describe().get("paths", "")
+    return [_beside(tracker, path) for path in (paths if isinstance(paths, list) else paths.split(os.pathsep))]
+
+
+def is_installed(tracker: Tracker) -> bool:
+    """Whether this interpreter has what `meta_needs` names. A section that names its own interpreter is trusted."""
+    if (needs := tracker.metadata("needs")) and "python" not in tracker.describe():
+        try:
+            pkgutil.resolve_name(needs)
+        except (AttributeError, ImportError, ValueError):
+            return False
+    return True
 
 
 def options(tracker: Tracker, name: str) -> dict[str, object]:
@@ -39,29 +85,83 @@ def options(tracker: Tracker, name: str) -> dict[str, object]:
     try:
         for key in description.keys() - _LAUNCH_KEYS - _DESCRIPTION_KEYS:
             raise InputError(f"the toolkit would ignore {key!r}; an option is written arg_{key}")
-        chosen = {**catalog.defaults(name), **catalog.parse_options(name, description["arguments"])}
+        chosen = {**catalog.defaults(name), **catalog.parse_options(name, _typed_options(tracker))}
         if "model" in chosen:
-            chosen["model"] = model = Path(tracker.source).parent / os.path.expanduser(str(chosen["model"]))
-            if not model.is_file():
+            if not (model := _beside(tracker, str(chosen["model"]))).is_file():
                 raise InputError(f"the model {model} does not exist or is not a file")
+            chosen["model"] = Path(plain_path(str(model))) if "model" in _typed_options(tracker) else model
     except InputError as error:
-        raise InputError(f"[{tracker.identifier}] in {Path(tracker.source).name}: {error}") from None
+        where = tracker.label if is_variant(tracker) else f"[{tracker.identifier}] in {Path(tracker.source).name}"
+        raise InputError(f"{where}: {error}") from None
     return chosen
 
 
-def launchable(tracker: Tracker, sequence: Sequence) -> Tracker:
+def variant(tracker: Tracker, texts: Mapping[str, str]) -> Tracker:
+    """The section with other options, as a version that is named after them."""
+    texts = {key.lower(): text for key, text in texts.items()}
+    words = ",".join(f"{key}={text}" for key, text in sorted(texts.items()))
+    version = re.sub(r"[^A-Za-z0-9_-]", "_", re.sub("[=,]", "-", words))
+    if len(version) > 60 or not all(re.fullmatch(r"[0-9.]+", text) for text in texts.values()):
+        version = f"{version[:60]}-{zlib.crc32(words.encode(errors='replace')):08x}"
+    if our_id(tracker) and "model" in texts:
+        texts["model"] = os.path.abspath(os.path.expanduser(texts["model"]))
+    label = f"{tracker.label}:{words}"
+    altered = compat.altered_tracker(tracker, label=label, arguments=texts, metadata={_VARIANT: label})
+    return altered.reversion(f"{tracker.version}-{version}" if tracker.version else version)
+
+
+def is_variant(tracker: Tracker) -> bool:
+    return tracker.metadata(_VARIANT) is not None
+
+
+def fitted(tracker: Tracker, sequence: Sequence) -> Tracker:
     """A copy that is set up for this machine and sequence, so that `trackers.ini` need hold nothing of either."""
     description, name = tracker.describe(), our_id(tracker)
+    launch = {"python": INTERPRETER} if tracker.protocol == "traxpython" and "python" not in description else {}
+    env, arguments = {}, {}
+    if name or description["command"] == _CUSTOM:
+        env[entry.CHANNEL_VARIABLE] = "ir" if "ir" in sequence.channels() else "color"
+    if name:
+        env |= dict.fromkeys(_THREAD_LIMITS, "1") | {compat.GREETING_VARIABLE: str(_COMPILE_SECONDS)}
+        if "model" in _typed_options(tracker):
+            arguments["model"] = str(options(tracker, name)["model"])
+    elif description["command"] == _CUSTOM:
+        if "python" in description:
+            env[entry.PYTHON_VARIABLE] = _interpreter(tracker, description["python"])
+        launch = _this_installation(search_path(tracker))
+    return compat.altered_tracker(tracker, launch=launch, env=env | description["env"], arguments=arguments)
+
+
+def launchable(tracker: Tracker, sequence: Sequence, locks: Path) -> Tracker:
+    """Fitted, and made to import the code of this process, which is the code that its results are stamped with."""
+    tracker, name = fitted(tracker, sequence), our_id(tracker)
     if not name:
-        quoted = tracker.protocol == "traxpython" and "python" not in description
-        return compat.altered_tracker(tracker, launch={"python": INTERPRETER} if quoted else {})
-    # Results are stamped with the code of this process, so the tracker's must import the same.
-    paths = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
-    channel = "ir" if "ir" in sequence.channels() else "color"
-    env = {entry.CHANNEL_VARIABLE: channel, **dict.fromkeys(_THREAD_LIMITS, "1"), **description["env"]}
-    model = {"model": plain_path(str(options(tracker, name)["model"]))} if "model" in description["arguments"] else {}
-    launch = {"python": INTERPRETER, "paths": paths[::-1]}
-    return compat.altered_tracker(tracker, launch=launch, env=env, arguments=model)
+        return tracker
+    return compat.altered_tracker(tracker, launch=_this_installation([]), env={entry.LOCK_VARIABLE: str(locks / name)})
+
+
+def _this_installation(folders: list[Path]) -> dict[str, object]:
+    ours = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+    return {"python": INTERPRETER, "paths": [*map(str, folders), *ours][::-1]}  # The toolkit reverses them.
+
+
+def _interpreter(tracker: Tracker, command: str) -> str:
+    """A path, with or without quotes, counts from the folder of `trackers.ini`. Anything else is a command."""
+    file = _beside(tracker, command.strip("\"'"))
+    return shlex.quote(str(file)) if file.is_file() else command
+
+
+def _typed_options(tracker: Tracker) -> dict[str, str]:
+    description = tracker.describe()
+    return entry.options_in({**os.environ, **description["env"]}) | description["arguments"]
+
+
+def _beside(tracker: Tracker, path: str) -> Path:
+    return Path(tracker.source).parent / os.path.expanduser(path)
+
+
+def _section(name: str, module: str) -> str:
+    return f"\n[{name}]\nprotocol = traxpython\ncommand = {module}\ntimeout = 300\n"
 
 
 def _module(name: str) -> str:

@@ -1,149 +1,160 @@
-"""A run: the toolkit's experiments, spread over workers by tracker and sequence, then its analysis and report."""
+"""The evaluation in a run: the toolkit's experiments, spread over workers by tracker and sequence."""
 
-import asyncio
 import errno
+import math
 import re
 import sys
 import traceback
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, as_completed
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from cachetools import LRUCache
 from tqdm import tqdm
-from vot.analysis import AnalysisProcessor, process_stack_analyses
 from vot.dataset import Sequence
-from vot.experiment import Experiment
-from vot.report import generate_document, generate_serialized
 from vot.tracker import Tracker, TrackerException
-from vot.utilities import ThreadPoolExecutor
 from vot.workspace import Workspace
 
 from vot_trackers.errors import InputError
+from vot_trackers.toolkit import registry, workers
+from vot_trackers.toolkit.experiments import Guarded
 from vot_trackers.toolkit.loading import load_workspace
 from vot_trackers.toolkit.pairs import SUPERSEDED
-from vot_trackers.toolkit.provenance import settings
+
+_WORKER_FRAMES = 500  # Fewer frames than these do not repay the start of another tracker process.
+_opened: dict[str, Workspace] = {}  # by run: a cluster's worker outlives one, and must read the workspace anew
+
+
+class Due(NamedTuple):
+    tracker: Tracker
+    experiment: Guarded
+    sequence: Sequence
 
 
 @dataclass(frozen=True)
 class Job:
-    """One tracker on one sequence. It holds only names, so any machine that sees the folder can do it."""
+    """One tracker on one sequence, for any machine that sees the folder."""
 
     run: str
     folder: str
     experiment: str
-    tracker: str
+    tracker: Tracker
     sequence: str
-    force: bool
 
     def do(self) -> str | None:
         """The cause of its failure, if it fails."""
-        workspace = _open(self.folder, self.run)
-        experiment, tracker = workspace.stack[self.experiment], workspace.registry[self.tracker]
-        sequence = next(s for s in experiment.transform(workspace.dataset) if s.name == self.sequence)
+        workspace = _opened.get(self.run) or _remember(self.run, load_workspace(Path(self.folder)))
+        experiment = workspace.stack[self.experiment]
+        source = [workspace.dataset[self.sequence]] if self.sequence in workspace.dataset else workspace.dataset
+        sequence = next(s for s in experiment.transform(source) if s.name == self.sequence)
         try:
-            experiment.execute(tracker, sequence, self.force)
+            experiment.execute(self.tracker, sequence)
         except InputError as error:
             return str(error)
         except Exception as error:  # Whatever one tracker does, the others go on.
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise OSError(error.errno, f"{error.strerror}; make room and run again to resume") from None
             output = error.log if isinstance(error, TrackerException) else None
-            with experiment.log(tracker.identifier) as log:
+            with experiment.log(self.tracker.identifier) as log:
                 log.write(f"{self.tracker} on {self.sequence}: {error}\n\n{output or traceback.format_exc()}")
             return f"{_reworded(str(error), output or '')} (log: {log.name})"
         return None
 
 
-def evaluate(workspace: Workspace, trackers: list[Tracker], executor: Executor, force: bool) -> dict[str, list[str]]:
-    """Do what is missing, damaged or outdated. Returns the causes of failure by tracker."""
-    failures: dict[str, list[str]] = {}
-    run, due = uuid.uuid4().hex, []
-    for tracker in trackers:
-        try:
-            settings(tracker)
-            due += [(tracker, *pair) for pair in _due(workspace, tracker, force)]
-        except InputError as error:
-            failures[tracker.reference] = [str(error)]
-            _say(f"{tracker.reference} cannot run: {error}")
-    # Long sequences first, so that no worker is left alone with one at the end.
-    due.sort(key=lambda each: -len(each[2]))
-    futures: dict[Future, tuple[Tracker, Experiment, Sequence]] = {}
-    for tracker, experiment, sequence in due:
-        job = Job(run, workspace.directory, experiment.identifier, tracker.reference, sequence.name, force)
-        futures[executor.submit(job.do)] = tracker, experiment, sequence
-    frames = sum(len(sequence) for _, _, sequence in due)
-    with tqdm(total=frames, unit="frame", smoothing=0, leave=False, disable=None) as bar:
-        for count, future in enumerate(as_completed(futures), 1):
-            tracker, experiment, sequence = futures[future]
-            cause = _outcome(future)
-            if not cause and not experiment.scan(tracker, sequence)[0]:
-                cause = "its worker has other settings, another installation or another folder than this machine"
-            if cause:
-                failures.setdefault(tracker.reference, []).append(f"{sequence.name}: {cause}")
-            bar.update(len(sequence))
-            if cause or bar.disable:
-                _say(f"[{count}/{len(due)}] {tracker.reference} on {sequence.name}{f' FAILED: {cause}' * bool(cause)}")
+def evaluate(
+    workspace: Workspace, trackers: list[Tracker], force: bool, count: int | None, cluster: Executor | None
+) -> dict[str, list[str]]:
+    """Do what is missing, damaged or outdated, on `count` workers or a cluster. Returns each tracker's failures."""
+    run, failures = uuid.uuid4().hex, dict[str, list[str]]()
+    _remember(run, workspace)  # for forked workers
+    due = [each for tracker in trackers for each in _plan(workspace, tracker, force, failures)]
+    done = 0
+    with tqdm(total=_frames(due), unit="frame", smoothing=0, leave=False, disable=None if due else True) as bar:
+        for batch, pool in _pools(due, count, cluster):
+            with pool as executor:
+                for (tracker, _, sequence), cause in _outcomes(executor, run, workspace.directory, batch):
+                    done += 1
+                    bar.update(len(sequence))
+                    if cause:
+                        failures.setdefault(tracker.reference, []).append(f"{sequence.name}: {cause}")
+                    if cause or bar.disable:
+                        _say(f"[{done}/{len(due)}] {tracker} on {sequence.name}{f' FAILED: {cause}' * bool(cause)}")
     return failures
 
 
-def analyse(folder: str, references: list[str], name: str) -> Path:
-    """What `vot analysis` does."""
-    workspace = load_workspace(Path(folder))
-    trackers = workspace.registry.resolve(*references)
-    with ThreadPoolExecutor(1) as executor, AnalysisProcessor(executor, LRUCache(1000)):
-        results = process_stack_analyses(workspace, trackers)
-    if results is None:
-        raise InputError("an analysis of the stack failed; `vot --debug analysis` shows why")
-    generate_serialized(trackers, workspace.dataset, results, workspace.storage.substorage("analysis"), "json", name)
-    return Path(folder, "analysis", f"{name}.json")
+def _plan(workspace: Workspace, tracker: Tracker, force: bool, failures: dict[str, list[str]]) -> list[Due]:
+    """What the tracker has left to do: long sequences first, so that no worker is left alone with one at the end."""
+    every = [Due(tracker, each, sequence) for each in workspace.stack for sequence in each.transform(workspace.dataset)]
+    try:
+        if force and registry.is_installed(tracker):
+            for _, experiment, sequence in {each.experiment.identifier: each for each in every}.values():
+                experiment.discard(tracker, sequence)
+        due = [each for each in every if not each.experiment.scan(tracker, each.sequence)[0]]
+        for _, experiment, sequence in due:
+            if cause := experiment.obstacle(tracker, sequence):
+                raise InputError(f"{sequence.name}: {cause}")
+    except InputError as error:
+        failures[tracker.reference] = [str(error)]
+        _say(f"{tracker} cannot run: {error}")
+        return []
+    for fault in sorted({each.experiment.fault(tracker, each.sequence) or "" for each in due} - {""}):
+        _say(f"{tracker}: moving {fault} to {SUPERSEDED}/")
+    return sorted(due, key=lambda each: -len(each.sequence))
 
 
-def report(folder: str, references: list[str], name: str) -> Path:
-    """What `vot report` does."""
-    workspace = load_workspace(Path(folder))
-    with asyncio.Runner():  # The toolkit expects the thread to have an event loop.
-        generate_document(workspace, workspace.registry.resolve(*references), "html", name)
-    return Path(folder, "reports", name, "report.html")
+def _pools(
+    due: list[Due], count: int | None, cluster: Executor | None
+) -> Iterator[tuple[list[Due], AbstractContextManager[Executor]]]:
+    """By default only our trackers share the machine: another's may need all its cores, or its GPU."""
+    if due and (count or cluster):
+        yield due, nullcontext(cluster) if cluster else workers.local(min(count or 1, len(due)))
+        return
+    if ours := [each for each in due if registry.our_id(each.tracker)]:
+        useful = min(len(ours), math.ceil(_frames(ours) / _WORKER_FRAMES))
+        yield ours, workers.local(min(useful, workers.idle_cores()) if useful > 1 else 1)
+    if others := [each for each in due if not registry.our_id(each.tracker)]:
+        yield others, workers.local(1)
 
 
-def _due(workspace: Workspace, tracker: Tracker, force: bool) -> Iterator[tuple[Experiment, Sequence]]:
-    faults = set()
-    for experiment in workspace.stack:
-        for sequence in experiment.transform(workspace.dataset):
-            if force or not experiment.scan(tracker, sequence)[0]:
-                faults.add(experiment.fault(tracker, sequence))
-                yield experiment, sequence
-    for fault in sorted(faults - {None}):
-        _say(f"{tracker.reference}: moving {fault} to {SUPERSEDED}/")
+def _outcomes(executor: Executor, run: str, folder: str, batch: list[Due]) -> Iterator[tuple[Due, str | None]]:
+    futures: dict[Future, Due] = {
+        executor.submit(Job(run, folder, each.experiment.identifier, each.tracker, each.sequence.name).do): each
+        for each in batch
+    }
+    for future in as_completed(futures):
+        tracker, experiment, sequence = each = futures[future]
+        try:
+            cause = future.result()
+        except (InputError, OSError):
+            raise
+        except Exception as error:  # A worker died, or the scheduler was lost.
+            cause = f"{type(error).__name__}: {error}"
+        if not cause and not experiment.scan(tracker, sequence)[0]:
+            cause = "its worker has other settings, another installation or another folder than this machine"
+        yield each, cause
 
 
 def _reworded(message: str, output: str) -> str:
     """The toolkit's words for a process that died, or for a NaN box, hide the cause."""
     ending = re.search(r"Process exited with code \((-?[1-9]\d*)\)", output)
-    # It reports any death in a process's first 0.1 s as a timeout, but ends a true timeout with a signal of its own.
-    timed_out = ending and ending[1] in ("-15", "-9") and message.startswith("Tracker interrupted")
-    if ending and not timed_out and not message.startswith("Server terminated the session:"):
+    if ending and not message.startswith(("Tracker interrupted", "Server terminated the session:")):
         return f"its process ended with code {ending[1]}"
-    return "it gave no box, or one that holds NaN" if message == "Unknown region type special" else message
+    if message == "Unknown region type special":
+        return "it gave no box, or one that holds NaN"
+    return message.removeprefix("Server terminated the session: ")
 
 
-def _outcome(future: Future) -> str | None:
-    try:
-        return future.result()
-    except (InputError, OSError):
-        raise
-    except Exception as error:  # A worker died, or the scheduler was lost.
-        return f"{type(error).__name__}: {error}"
+def _frames(due: list[Due]) -> int:
+    return sum(len(each.sequence) for each in due)
 
 
-@lru_cache(maxsize=1)
-def _open(folder: str, run: str) -> Workspace:
-    """A cluster's worker outlives a run, and must read the workspace again for the next."""
-    return load_workspace(Path(folder))
+def _remember(run: str, workspace: Workspace) -> Workspace:
+    _opened.clear()
+    _opened[run] = workspace
+    return workspace
 
 
 def _say(line: str) -> None:

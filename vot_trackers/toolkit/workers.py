@@ -15,14 +15,27 @@ import psutil
 from vot_trackers.errors import InputError
 
 _CONNECT_SECONDS = 10
+_WORKER_BYTES = 500e6  # a worker with its tracker's process
+
+
+def idle_cores() -> int:
+    """How many trackers can run here now without slowing each other: the physical cores that nothing else uses."""
+    import loky
+
+    loads = psutil.cpu_percent(interval=0.1, percpu=True)
+    allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(len(loads))
+    busy = round(sum(loads[core] for core in allowed if core < len(loads)) / 100)
+    idle = min(loky.cpu_count(only_physical_cores=True), psutil.cpu_count(logical=False) or 1) - busy
+    return max(1, min(idle, int(psutil.virtual_memory().available / _WORKER_BYTES)))
 
 
 @contextmanager
 def local(count: int) -> Iterator[Executor]:
     """Processes, not threads: the toolkit times each frame in Python, and would count its wait for the GIL."""
-    context = multiprocessing.get_context("spawn")
+    # A fork need not import the toolkit again.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     lifeline, held = context.Pipe(duplex=False)
-    with lifeline, held, ProcessPoolExecutor(count, context, _follow, (lifeline,)) as pool:
+    with lifeline, held, ProcessPoolExecutor(count, context, _follow, (lifeline, held)) as pool:
         try:
             yield pool
         except BaseException:
@@ -46,15 +59,21 @@ def cluster(address: str) -> Iterator[Executor]:
         yield client.get_executor(pure=False)
 
 
-def _follow(lifeline: Connection) -> None:
+def kill_children(pid: int) -> None:
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+
+
+def _follow(lifeline: Connection, held: Connection) -> None:
     """End this worker and its tracker as soon as the run is interrupted or killed."""
 
     def watch() -> None:
         lifeline.poll(None)
-        for child in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                child.kill()
+        kill_children(os.getpid())
         os._exit(1)
 
+    held.close()  # Only the run may hold that end.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the run, which then lets go of the lifeline.
     threading.Thread(target=watch, daemon=True).start()

@@ -11,16 +11,15 @@ from typing import Any
 
 from filelock import FileLock
 
-from vot_trackers import catalog
 from vot_trackers.errors import InputError
 from vot_trackers.footage import synthetic
 from vot_trackers.footage.datasets.sequences import import_sequences
 from vot_trackers.resources import TEMPLATES
 from vot_trackers.toolkit import registry
+from vot_trackers.toolkit.digests import digest, digest_code
 from vot_trackers.toolkit.downloads import URLS, download
 from vot_trackers.toolkit.pairs import SUPERSEDED
 from vot_trackers.toolkit.paths import plain_path
-from vot_trackers.toolkit.provenance import digest, digest_code
 
 ORIGIN, FORMAT_VERSION = "origin.json", 1
 _SCENES = "synthetic scenes"
@@ -48,7 +47,7 @@ def make_workspace(folder: Path, template: str, data: Path | None = None, url: s
             _gather(origin["source"], data, scratch)
         for file in (TEMPLATES / template).iterdir():
             shutil.copyfile(file, scratch / file.name)
-        (scratch / "trackers.ini").write_text(registry.HEADER + registry.sections(catalog.names()))
+        (scratch / "trackers.ini").write_text(registry.text())
         (scratch / ORIGIN).write_text(json.dumps(origin, indent=1))
         if fresh:
             if sequences.exists():
@@ -71,7 +70,7 @@ def _origin(template: str, data: Path | None, url: str | None) -> dict[str, Any]
     if template == "demo":
         if data:
             raise InputError("the demo template makes its own sequences; for yours, leave --template out")
-        source, signature = _SCENES, digest_code("footage/*.py")
+        source, signature = _SCENES, digest_code(synthetic.__name__)
     elif data:
         if not data.exists():
             raise InputError(f"{data} is not a file or folder")

@@ -1,0 +1,75 @@
+"""Tracker processes that serve one sequence after another.
+
+Starting one of ours costs more than tracking a few hundred frames, and `init` resets it fully.
+"""
+
+import os
+import sys
+import threading
+from typing import Any
+
+from tqdm import tqdm
+from vot.tracker import SingleObjectTrackerRuntime, Tracker, TrackerRuntime
+
+from vot_trackers.entry import NOTICE
+from vot_trackers.toolkit import compat
+
+_IDLE_SECONDS = 0.5  # A process that gets no new sequence in this time ends. Python waits for that at its exit.
+_idle: dict[tuple[int, str], tuple[TrackerRuntime, "_Log", threading.Timer]] = {}
+
+
+class Session(TrackerRuntime):
+    """A single-object runtime. Sessions with the same `key` hand their process on, unless it has failed."""
+
+    def __init__(self, tracker: Tracker, key: str | None) -> None:
+        super().__init__(tracker)
+        self._key = (os.getpid(), key) if key else None  # A forked worker must not take its parent's process.
+        self._sound = False
+        if self._key and (idle := _idle.pop(self._key, None)):
+            self._runtime, self._log, timer = idle
+            timer.cancel()
+            self._log.clear()
+        else:
+            runtime, self._log = tracker.runtime(), _Log()
+            compat.log_to(runtime, self._log)
+            self._runtime = SingleObjectTrackerRuntime(runtime)
+
+    def initialize(self, *args: Any, **kwargs: Any) -> Any:
+        return self._watched(self._runtime.initialize, *args, **kwargs)
+
+    def update(self, *args: Any, **kwargs: Any) -> Any:
+        return self._watched(self._runtime.update, *args, **kwargs)
+
+    def restart(self) -> None:
+        self._runtime.restart()
+
+    def stop(self) -> None:
+        if self._key and self._sound:
+            idle = self._runtime, self._log, threading.Timer(_IDLE_SECONDS, _end, [self._key])
+            if _idle.setdefault(self._key, idle) is idle:
+                idle[2].start()
+                return
+        self._runtime.stop()
+
+    def _watched(self, call: Any, *args: Any, **kwargs: Any) -> Any:
+        self._sound = False
+        answer = call(*args, **kwargs)
+        self._sound = True
+        return answer
+
+
+def _end(key: tuple[int, str]) -> None:
+    if idle := _idle.pop(key, None):
+        idle[0].stop()
+
+
+class _Log(list[str]):
+    """All that passes between the toolkit and a process. Its notices reach the user at once."""
+
+    def __call__(self, text: str) -> None:
+        self.append(text)
+        if text.startswith(NOTICE):
+            tqdm.write(text.removeprefix(NOTICE).strip(), sys.stderr)
+
+    def __str__(self) -> str:
+        return "".join(self)
