@@ -1,10 +1,14 @@
 """Small recordings for the tests of footage and of `track`."""
 
+import os
+
 import cv2
 import numpy as np
+import pytest
 
-from vot_trackers.footage.sources.frames import write_image
-from vot_trackers.footage.sources.stream import opencv_path
+from vot_trackers import InputError, open_frames
+from vot_trackers.footage.sources.ffmpeg import av
+from vot_trackers.footage.sources.images import write_image
 
 
 def film(count=8, dtype=np.uint8):
@@ -36,7 +40,9 @@ def write_video(path, frames, codec="FFV1", fps=12):
     depth = cv2.CV_16U if frames.dtype == np.uint16 else cv2.CV_8U
     settings = [cv2.VIDEOWRITER_PROP_DEPTH, depth, cv2.VIDEOWRITER_PROP_IS_COLOR, int(frames.ndim == 4)]
     size = frames.shape[2], frames.shape[1]
-    writer = cv2.VideoWriter(opencv_path(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), fps, size, settings)
+    writer = cv2.VideoWriter(
+        os.fsencode(path.absolute()), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), fps, size, settings
+    )
     for frame in frames:
         writer.write(frame)
     writer.release()
@@ -45,3 +51,31 @@ def write_video(path, frames, codec="FFV1", fps=12):
 
 def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def encode(target, frames, codec="ffv1", pixels="gray16le", times=None, form=None, options=None, **settings):
+    """A video by PyAV, from arrays or its own frames. `times` are in frames, and may leave some out."""
+    with av.open(target if hasattr(target, "write") else str(target), "w", form, options=options) as container:
+        stream = container.add_stream(codec, 25, settings)
+        for time, frame in zip(times or range(len(frames)), frames, strict=True):
+            if isinstance(frame, np.ndarray):
+                kind = "bgr24" if frame.ndim == 3 else "gray" if frame.dtype == np.uint8 else "gray16le"
+                frame = av.VideoFrame.from_ndarray(frame, kind)
+            if not stream.codec_context.is_open:
+                stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, pixels
+            frame.pts = time
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    return target
+
+
+def read_until_error(source, cause, **settings):
+    """The frames that come before an error which matches `cause`."""
+    frames = []
+    with pytest.raises(InputError, match=cause):
+        frames.extend(open_frames(source, **settings))
+    return frames
+
+
+def table(text):
+    return np.loadtxt(text.splitlines(), delimiter=",", skiprows=1, ndmin=2)

@@ -2,6 +2,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,8 +14,9 @@ from hypothesis.extra import numpy as arrays
 from made_footage import film, write_folder, write_video
 
 from vot_trackers import InputError
-from vot_trackers.footage.sources import video
-from vot_trackers.footage.sources.frames import open_frames, read_image, write_image
+from vot_trackers.footage.sources.frames import open_frames
+from vot_trackers.footage.sources.images import read_image, write_image
+from vot_trackers.footage.sources.series import order
 
 
 def same(footage, frames):
@@ -137,12 +139,6 @@ def test_a_16_bit_video_is_read_whole_under_any_name(tmp_path, monkeypatch, name
     assert open_frames(name).fps == 12
 
 
-@pytest.mark.parametrize("tag", [b"Y1\0\x0e", b"\x10\x001Y", b"Y3\x0b\x10"])  # gray14le, gray16be, yuv420p16le
-def test_a_deep_video_is_never_cut_to_8_bits(tmp_path, tag):
-    with pytest.raises(InputError, match="gray16le"):
-        video._is_deep(tmp_path, int.from_bytes(tag, "little"))
-
-
 @pytest.mark.parametrize(
     ("name", "write"),
     [
@@ -169,7 +165,7 @@ def test_a_wrong_source_is_explained(tmp_path):
         ("gone.mp4", "not a file or folder"),
         (".", "did you mean .*img"),
         ("img/00000001.png", "single image"),
-        ("boxes.txt", "not a video"),
+        ("boxes.txt", "format that vot-trackers does not read"),
     ]:
         with pytest.raises(InputError, match=cause):
             open_frames(tmp_path / source)
@@ -178,4 +174,98 @@ def test_a_wrong_source_is_explained(tmp_path):
 def test_reading_frames_loads_no_heavy_library():
     code = "import sys, vot_trackers.footage.sources.frames; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "cv2" in loaded and not {"vot", "matplotlib", "skimage", "torch", "tifffile"} & set(loaded)
+    assert "cv2" in loaded and not {"vot", "matplotlib", "skimage", "torch", "tifffile", "av"} & set(loaded)
+
+
+def named(folder, names):
+    for name in names:
+        (folder / f"{name}.png").touch()
+    return folder
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["1700000000.0", "1700000000.11", "1700000000.78", "1700000000.9", "1700000001", "1700000001.05"],
+        ["t_0,05s", "t_0,1s", "t_0,15s", "t_0,9s", "t_1,0s"],
+        ["0.0", "0.033", "0.1", "0.133"],
+        ["cam1.8", "cam1.9", "cam1.10", "cam1.11"],
+        ["clip.9", "clip.10", "clip.11"],
+        ["20240101_235959_900", "20240101_235959_960", "20240102_000000_020", "20240102_000000_900"],
+        ["2024-01-01T12-00-59.11", "2024-01-01T12-00-59.9", "2024-01-01T12-01-00.0", "2024-01-01T12-01-00.11"],
+        ["ir_120058_000", "ir_120058_500", "ir_120059_000", "ir_120059_500"],
+        ["1700000000_5000000", "1700000000_900000000", "1700000001_5000000"],
+        ["120058", "120059", "120100", "120101"],
+        ["part1_001", "part1_002", "part2_003", "part2_004"],
+        ["640x512_0001_0", "640x512_0002_0", "640x512_0003_0"],
+        ["0001_23.9C", "0002_23.11C", "0003_23.9C"],
+        ["0", "10", "20", "30"],
+        ["1700000000000", "1700000000033", "1700000000067", "1700000000100"],
+    ],
+)
+def test_names_give_the_order_of_taking(tmp_path, caplog, names):
+    footage = open_frames(named(tmp_path, names))
+    assert [file.stem for file in footage.files] == names
+    assert not footage.numbers and not caplog.text
+
+
+@given(st.sets(st.integers(0, 3000), min_size=2, max_size=30).map(sorted))
+def test_times_in_their_shortest_form_play_in_order(milliseconds):
+    files = [Path(f"{1700000000 + time / 1000}.png") for time in [*milliseconds, 3900]]
+    series = order(files[::-1])
+    assert list(series.files) == files
+    assert series.times[-1] == pytest.approx(3.9 - milliseconds[0] / 1000)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *("{n:04d}_{c}", "cam{c}_{n:03d}", "{c}_{n}", "{n:06d}.{c}", "cam{c}.{n:03d}", "t{n:03d}_c{c:03d}"),
+        *("170000000{n}_{c}", "1700000000.{n}1_{c}", "20240101_12000{n}_{c}", "cam{c}_17000000000{n}{c}"),
+    ],
+)
+def test_two_cameras_that_differ_by_a_number_are_refused(tmp_path, pattern):
+    with pytest.raises(InputError, match="more than one series"):
+        open_frames(named(tmp_path, [pattern.format(n=n, c=c) for n in range(1, 7) for c in (0, 1)]))
+
+
+@pytest.mark.parametrize(
+    ("axes", "settings"),
+    [("TCYX", {"imagej": True}), ("TZYX", {"imagej": True}), ("CTYX", {"ome": True}), ("QQYX", {})],
+)
+def test_a_stack_of_two_channels_is_refused(tmp_path, axes, settings):
+    frames = film(12).reshape(2, 6, 72, 96)
+    tifffile.imwrite(tmp_path / "a.tif", frames, metadata={"axes": axes}, photometric="minisblack", **settings)
+    with pytest.raises(InputError, match="more than one series"):
+        open_frames(tmp_path / "a.tif")
+
+
+@pytest.mark.parametrize("step", [1, 5])
+def test_frames_after_a_gap_keep_their_numbers(tmp_path, caplog, step):
+    write_folder(tmp_path, frames := film(12), "f{}.png", 0)
+    for number in reversed(range(12)):
+        file = (tmp_path / f"f{number}.png").rename(tmp_path / f"g{100 + step * number}.png")
+        if number in (3, 4, 8):
+            file.unlink()
+    footage, kept = open_frames(tmp_path), [0, 1, 2, 5, 6, 7, 9, 10, 11]
+    assert f"gap between g{100 + 2 * step}.png and g{100 + 5 * step}.png" in caplog.text
+    assert [exposure.number for exposure in footage.exposures(4)] == kept[3:]
+    same(footage, frames[kept])
+
+
+@given(start=st.floats(0.3, 0.8), size=st.integers(150, 500), filling=st.sampled_from([0, 255, None]))
+def test_a_jpeg_with_a_hole_is_named(tmp_path_factory, start, size, filling):
+    data = bytearray(cv2.imencode(".jpg", film()[0])[1])
+    first = int(start * len(data))
+    data[first : first + size] = b"" if filling is None else bytes([filling]) * size
+    (path := tmp_path_factory.getbasetemp() / "7.jpg").write_bytes(data)
+    with pytest.raises(InputError, match=r"7\.jpg.*damaged"):
+        read_image(path)
+
+
+@pytest.mark.parametrize("settings", [[], [cv2.IMWRITE_JPEG_OPTIMIZE, 1], [cv2.IMWRITE_JPEG_PROGRESSIVE, 1]])
+@pytest.mark.parametrize("padding", [0, 3, 400])
+def test_a_sound_jpeg_with_flat_parts_or_padding_reads_as_in_opencv(tmp_path, settings, padding):
+    data = cv2.imencode(".jpg", np.pad(np.dstack(film(3)), ((300, 300), (0, 0), (0, 0))), settings)[1]
+    (tmp_path / "1.jpg").write_bytes(data[:-2].tobytes() + bytes(padding) + b"\xff\xd9")
+    np.testing.assert_array_equal(read_image(tmp_path / "1.jpg"), cv2.imdecode(data, cv2.IMREAD_COLOR))

@@ -12,7 +12,7 @@ from vot.region import RegionType
 from vot_trackers import InputError
 from vot_trackers.footage.datasets import archives
 from vot_trackers.footage.datasets.sequences import import_sequences
-from vot_trackers.footage.sources.frames import read_image
+from vot_trackers.footage.sources.images import read_image
 
 ROWS = [",".join(map(str, box(index))) for index in range(8)]
 

@@ -7,7 +7,7 @@ from vot.dataset import load_dataset
 from vot_trackers import Box
 from vot_trackers.footage import synthetic
 from vot_trackers.footage.datasets.sequences import import_sequences
-from vot_trackers.footage.sources.frames import read_image
+from vot_trackers.footage.sources.images import read_image
 from vot_trackers.footage.synthetic import NAMES, TAGS, generate
 from vot_trackers.footage.synthetic.figures import car
 from vot_trackers.footage.synthetic.scenes import SCENES, Actor

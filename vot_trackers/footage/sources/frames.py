@@ -1,81 +1,104 @@
-"""Reading one image, and opening any source of frames. Tracker processes import this, so it stays light."""
+"""Opening any source of frames."""
 
-import contextlib
-import io
 import os
-import re
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-import cv2
-import numpy as np
-from PIL import Image
-
-from vot_trackers.core.frames import MAX_PIXELS
-from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
+from vot_trackers.footage.sources.addresses import redacted, scheme
+from vot_trackers.footage.sources.containers import HEAD
+from vot_trackers.footage.sources.feeds import read_pipe
+from vot_trackers.footage.sources.flir import read_flir
+from vot_trackers.footage.sources.images import read_image
+from vot_trackers.footage.sources.raw import Raw, read_raw
+from vot_trackers.footage.sources.series import natural, order
+from vot_trackers.footage.sources.signatures import SIGNATURE, own_reader
 from vot_trackers.footage.sources.stacks import open_npy, open_tiff
-from vot_trackers.footage.sources.stream import Footage, check_size
-from vot_trackers.footage.sources.video import open_video
+from vot_trackers.footage.sources.stream import Exposure, Exposures, Footage, Opener, once, reopening, unknown_format
 
-IMAGES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"}
-VIDEOS = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".mts", ".ts"}
+IMAGES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp", ".fff"}
+VIDEOS = {
+    *(".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".wmv", ".asf", ".flv", ".ogv", ".nut", ".mxf", ".gif"),
+    *(".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".y4m", ".h264", ".264", ".h265", ".hevc", ".mjpeg", ".mjpg"),
+}
 STACKS = {".npy": open_npy, ".tif": open_tiff, ".tiff": open_tiff}
+HEADERLESS = {".raw", ".y16", ".gray", ".bin"}
+RECORDINGS = {*VIDEOS, *STACKS, ".seq", ".csq", ".cptv", *HEADERLESS} - {".bin"}
+"""The endings of files that hold a whole film."""
 
-_NUMBER = re.compile("([0-9]+)")
-
-
-def read_image(path: str | os.PathLike[str]) -> Pixels:
-    """One image at its full bit depth: (rows, cols) if it is stored as grey, otherwise BGR."""
-    path = Path(path)
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read the image {path}: {error.strerror}") from None
-    _check_header(path, data)
-    with contextlib.suppress(cv2.error):
-        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
-        if image is not None:
-            return image
-    raise InputError(f"cannot read the image {path}: it is damaged, cut short or not an image")
+TIMEOUT = 10.0  # seconds
+_LONGEST = 1e6  # seconds
+Source = str | int | os.PathLike[str]
 
 
-def write_image(path: Path, image: Pixels) -> None:
-    """Save an image in the format that the path's ending names."""
-    path.write_bytes(cv2.imencode(path.suffix.lower(), image)[1].tobytes())
+def open_frames(source: Source, raw: str | None = None, *, timeout: float = TIMEOUT) -> Footage:
+    """The frames of a recording or a live source, as NumPy arrays with all their bits: grey, or else BGR.
 
+    Parameters
+    ----------
+    source
+        A video, a camera's file, a folder of frames, a TIFF or `.npy` stack, a camera's index or device, `-` for
+        standard input, a FIFO, or an RTSP or HTTP URL.
+    raw
+        The size and type of headerless frames, such as `160x120:uint16`.
+    timeout
+        The seconds without data after which a stream has stalled.
 
-def open_frames(source: str | os.PathLike[str]) -> Footage:
-    """A video, a folder of frames, a multi-page TIFF or a `.npy` stack, ready to be streamed."""
-    path = Path(source)
-    suffix = path.suffix.lower()
+    Returns
+    -------
+    Footage to iterate over. Its `exposures()` also gives each frame's number, time and calibration.
+    """
+    if not 0 < timeout <= _LONGEST:
+        raise InputError(f"--timeout must be above 0 and at most {_LONGEST:.0f} seconds, not {timeout:g}")
+    form = None if raw is None else Raw.parse(raw)
+    if is_stream(source):
+        return once(_stream(source, form, timeout))
+    path = Path(str(source) if isinstance(source, int) else source)
     if path.is_dir():
-        if images := files_in(path, IMAGES):
-            return open_images(images)
-        inside = [*files_in(path, VIDEOS | set(STACKS)), *(f for f in entries(path) if files_in(f, IMAGES))]
-        hint = f"; did you mean {inside[0]}?" if inside else ""
-        raise InputError(f"{path} holds no frames (PNG, JPEG, TIFF, BMP, PGM, PPM or WebP files){hint}")
+        return _open_folder(path, form)
     if not path.is_file():
-        raise InputError(f"{path} is not a file or folder")
+        raise InputError(f"{redacted(str(path))} is not a file or folder")
+    suffix = path.suffix.lower()
     if suffix in STACKS:
         return STACKS[suffix](path)
-    if suffix in IMAGES:
+    if suffix in IMAGES - {".fff"}:
         raise InputError(f"{path} is a single image; give the folder that holds the frames")
-    return open_video(path)
+    return reopening(partial(_read_file, path, form))
 
 
-def open_images(files: Sequence[Path]) -> Footage:
-    """One folder's images as frames. Beside numbered ones, those without a number, such as a preview, are left out."""
-    frames = tuple(sorted([f for f in files if _NUMBER.search(f.stem)] or files, key=lambda f: natural(f.stem)))
-    _check_one_series(frames)
-    if frames[0].suffix.lower() in STACKS:
+def is_stream(source: Source) -> bool:
+    """Whether the frames can be read only once. A file or folder named `0` comes before the camera of that index."""
+    if isinstance(source, int):
+        return True
+    text = os.fspath(source)
+    if text == "-" or scheme(text):
+        return True
+    if os.path.exists(text):
+        return not (os.path.isfile(text) or os.path.isdir(text))
+    return text.isascii() and text.isdigit() and len(text) < 3
+
+
+def open_images(files: Sequence[Path], raw: Raw | None = None) -> Footage:
+    """One folder's images as frames."""
+    frames, numbers, times = order(files)
+    suffix = frames[0].suffix.lower()
+    if suffix in STACKS:
         stack = open_tiff(frames[0])
         if len(frames) == 1:
             return stack
         if (stack.length or 0) > 2:  # A second page may be a thumbnail.
             raise InputError(f"{frames[0]} is a stack of {stack.length} pages, not one frame; give one stack at a time")
-    return Footage(frames[0].parent, len(frames), lambda start: map(read_image, frames[start:]), frames)
+
+    def decode(start: int) -> Exposures:
+        origin = _read_frame(frames[0], raw).time if suffix == ".fff" else None
+        for index in range(start, len(frames)):
+            _, pixels, clock, celsius = _read_frame(frames[index], raw)
+            time = None if clock is None or origin is None else round(clock - origin, 3)
+            yield Exposure(numbers[index] if numbers else index, pixels, times[index] if times else time, celsius)
+
+    return Footage(frames[0].parent, len(frames), decode, frames, numbers)
 
 
 def entries(folder: Path) -> list[Path]:
@@ -88,32 +111,68 @@ def files_in(folder: Path, suffixes: set[str]) -> list[Path]:
     return [path for path in entries(folder) if path.suffix.lower() in suffixes and not path.is_dir()]
 
 
-def natural(name: str) -> list[str | int]:
-    """A sort key that puts `2` before `10`: text and numbers in turn."""
-    return [int(part) if index % 2 else part.casefold() for index, part in enumerate(_NUMBER.split(name))]
+def _stream(source: Source, raw: Raw | None, timeout: float) -> Opener:
+    text = str(source) if isinstance(source, int) else os.fspath(source)
+    if scheme(text) in ("http", "https"):
+        from vot_trackers.footage.sources.web import read_http
+
+        return partial(read_http, text, raw, timeout)
+    path = Path(text)
+    if text == "-" or (not scheme(text) and path.is_fifo()) or text == "/dev/stdin":
+        return partial(read_pipe, path if path.is_fifo() else None, raw, timeout)
+    from vot_trackers.footage.sources.cameras import read_device, read_rtsp
+
+    if scheme(text) in ("rtsp", "rtsps"):
+        return partial(read_rtsp, text, timeout)
+    if scheme(text):
+        raise InputError(f"cannot open {redacted(text)}: a URL must begin with rtsp://, rtsps://, http:// or https://")
+    return partial(read_device, int(text) if text.isdigit() else path, raw, timeout)
 
 
-def _check_one_series(frames: Sequence[Path]) -> None:
-    """Two cameras' frames in one folder, or a stray copy, would be tracked as one jumbled film."""
-    keys = [natural(frame.stem) for frame in frames]
-    for index in range(1, len(keys)):
-        before, after = keys[index - 1], keys[index]
-        other_prefix = len(after) > 1 and before[0] != after[0]
-        same_number = before[:2] == after[:2] and before[::2] != after[::2]
-        if before == after or other_prefix or same_number:
-            raise InputError(
-                f"{frames[0].parent} holds more than one series of frames, such as {frames[index - 1].name} and "
-                f"{frames[index].name}; keep one series in a folder"
-            )
+def _open_folder(path: Path, raw: Raw | None) -> Footage:
+    if raw and (files := files_in(path, HEADERLESS)):
+        return open_images(files, raw)
+    if files := files_in(path, IMAGES):
+        return open_images(files)
+    if len(files_in(path, HEADERLESS)) > 1:
+        raise InputError(f"{path} holds headerless frames; give their size and type as --raw WxH:TYPE")
+    inside = [*files_in(path, RECORDINGS), *(folder for folder in entries(path) if files_in(folder, IMAGES))]
+    hint = f"; did you mean {inside[0]}?" if inside else ""
+    raise InputError(f"{path} holds no frames (PNG, JPEG, TIFF, BMP, PGM, PPM, WebP or FFF files){hint}")
 
 
-def _check_header(path: Path, data: bytes) -> None:
-    """OpenCV cannot tell an image's size without decoding it. What Pillow does not know is left to OpenCV."""
+@contextmanager
+def _read_file(path: Path, raw: Raw | None) -> Iterator[Footage]:
+    suffix = path.suffix.lower()
+    if suffix == ".ravi":  # FFmpeg would take its counts for colours.
+        raise unknown_format(path, "export the Optris recording as TIFF or as headerless frames")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            size = Image.open(io.BytesIO(data)).size
-    except Image.DecompressionBombError:
-        raise InputError(f"{path}: the image is larger than the limit of {MAX_PIXELS:,} pixels") from None
-    except (OSError, ValueError):
-        return
-    check_size(path, *size)
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    with file:
+        # One `raw` may come with many files, of which those with a header do not need it.
+        headed = suffix in (RECORDINGS | IMAGES) - HEADERLESS
+        if reader := own_reader(path, file.peek(SIGNATURE), None if headed else raw):
+            with reader(path, file) as footage:
+                yield footage
+            return
+        if suffix in HEADERLESS:
+            raise InputError(f"{path} has no header; give its frames' size and type as --raw WxH:TYPE")
+        from vot_trackers.footage.sources.video import read_video
+
+        # The protocol is named, or FFmpeg takes `cam:1.mp4` for one.
+        with read_video(path, f"file:{path}", file.read(HEAD), lambda: path.stat().st_size) as footage:
+            yield footage
+
+
+def _read_frame(path: Path, raw: Raw | None) -> Exposure:
+    """One file of a folder. Its time, if any, is the camera's clock."""
+    if path.suffix.lower() not in (".fff", *HEADERLESS):
+        return Exposure(0, read_image(path))
+    with path.open("rb") as file, read_raw(path, file, raw) if raw else read_flir(path, file, 0) as footage:
+        exposures = footage.decode(0)
+        first = next(exposures, None)
+        if first is None or next(exposures, None):
+            raise InputError(f"{path} must hold one frame, as it is one of a folder; give a recording by its own name")
+        return first

@@ -1,96 +1,189 @@
-"""Frames from a video file."""
+"""Frames from anything that FFmpeg demuxes: a video file, a pipe, a network stream or a camera."""
 
 import logging
-import os
-from collections.abc import Iterator
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from typing import Any
 
-import cv2
+import numpy as np
 
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.sources.stream import Footage, check_size, opencv_path
+from vot_trackers.footage.sources.containers import is_container, stated_size, y16_shape
+from vot_trackers.footage.sources.ffmpeg import av
+from vot_trackers.footage.sources.jpeg import strict_jpeg
+from vot_trackers.footage.sources.limits import check_size
+from vot_trackers.footage.sources.planes import Unpacker
+from vot_trackers.footage.sources.stream import Exposure, Exposures, Footage, Live, Name, unknown_format
 
-_GREY_16 = b"Y1\0\x10"  # FFmpeg's tag for gray16le
-_INDEXED = {".mp4", ".m4v", ".mov", ".avi"}  # These list their frames; other containers give only a duration.
-_RETRIES = 100  # reads after a failed one, to tell damage from the end
+# Without these, FFmpeg studies seconds of a stream before it gives the first frame.
+HURRY = {"analyzeduration": "200000", "fpsprobesize": "0"}
+_TEXT_ART = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg would play a text file.
+_UNSTATED = 2**30  # the length that an AVI claims when it is written to a pipe
+_UNEVEN = 1.6  # frame periods between two frames
 _log = logging.getLogger(__name__)
 
 
-def open_video(path: Path) -> Footage:
-    with _capture(path) as capture:
-        check_size(path, int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)))
-        length, fps = int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), capture.get(cv2.CAP_PROP_FPS)
-        deep = _is_deep(path, int(capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)))
-
-    def decode(start: int) -> Iterator[Pixels]:
-        count, seconds = 0, 0.0
-        with _capture(path, cv2.CAP_PROP_CONVERT_RGB, int(not deep)) as capture:
-            # Decoded from the beginning: seeking lands on the wrong frame in many files.
-            while capture.grab():
-                seconds = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-                if count >= start:
-                    with _quiet():
-                        frame = capture.retrieve()[1]
-                    yield frame
-                count += 1
-            if any(capture.grab() for _ in range(_RETRIES)):
-                raise InputError(f"{path} is damaged or cut short at frame {count}")
-        if count < length:
-            _explain_shortfall(path, count, length, reached_end=seconds * fps + 1.5 >= length)
-
-    return Footage(path, length if length > 0 else None, decode, fps=fps if 0 < fps <= 1000 else None, is_video=True)
-
-
-def stored_frames(path: Path) -> int:
-    """How many frames the file holds, counted without decoding them."""
-    with _capture(path, cv2.CAP_PROP_FORMAT, -1) as packets:
-        return sum(iter(packets.grab, False))
-
-
-def _is_deep(path: Path, pixel_format: int) -> bool:
-    """Whether OpenCV can give 16 bits. It would cut other radiometric formats to 8, and so erase a narrow band."""
-    tag = (pixel_format & 0xFFFFFFFF).to_bytes(4, "little")
-    for order in (tag, tag[::-1]):  # A big-endian format's tag is reversed.
-        if tag != _GREY_16 and order[3] > {b"Y1": 8, b"Y3": 12}.get(order[:2], 255) and order[3] <= 32:
-            raise InputError(
-                f"{path} has {order[3]}-bit pixels in a form that cannot be read whole; "
-                "convert it with `ffmpeg -i IN -c:v ffv1 -pix_fmt gray16le OUT.mkv`"
-            )
-    return tag == _GREY_16
-
-
-def _explain_shortfall(path: Path, count: int, length: int, reached_end: bool) -> None:
-    """Fewer frames than the header announces is normal after a lossless cut, or with a varying rate or long sound."""
-    words = f"{path} announces {length} frames, but only {count} can be decoded"
-    if path.suffix.lower() not in _INDEXED:
-        if count < length - 2:
-            _log.warning("%s: its rate varies, its sound runs on, or it is damaged", words)
-    elif not reached_end and stored_frames(path) < length:
-        raise InputError(f"{words}: it is damaged or cut short")
-
-
 @contextmanager
-def _capture(path: Path, *settings: int) -> Iterator[cv2.VideoCapture]:
-    with _quiet():
-        capture = cv2.VideoCapture(opencv_path(path), cv2.CAP_FFMPEG, settings)
+def read_video(
+    name: Name,
+    source: Any,
+    head: bytes = b"",
+    size: Callable[[], int] | None = None,
+    live: Live | None = None,
+    **settings: Any,
+) -> Iterator[Footage]:
+    """`source` and `settings` are for `av.open`. `head` is its first bytes, and `size` counts them all at the end."""
     try:
-        # FFmpeg plays a text file as ANSI art.
-        if not capture.isOpened() or capture.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"ansi"):
-            cause = "it is damaged, or not a video, a TIFF or a .npy stack"
-            raise InputError(f"cannot read {path}: {cause if os.access(path, os.R_OK) else 'permission denied'}")
-        yield capture
-    finally:
-        capture.release()
+        container = av.open(source, "r", metadata_errors="ignore", **settings)
+    except av.FFmpegError as error:
+        if is_container(head):
+            raise InputError(f"{name} is damaged or cut short ({error.strerror})") from None
+        raise (unknown_format(name) if head else InputError(f"cannot open {name}: {error.strerror}")) from None
+    with container:
+        video = _Video(name, container, head, size, live is not None)
+        yield Footage(name, video.length, video.decode, fps=video.fps, is_video=True, live=live)
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """OpenCV warns about every frame that it is asked not to convert."""
-    level = cv2.utils.logging.getLogLevel()
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    try:
-        yield
-    finally:
-        cv2.utils.logging.setLogLevel(level)
+class _Video:
+    """A live source passes over damage, and any other ends there."""
+
+    def __init__(self, name: Name, container: Any, head: bytes, size: Callable[[], int] | None, live: bool) -> None:
+        self._name, self._container, self._head, self._size, self._live = name, container, head, size, live
+        self._stream = stream = container.streams.best("video")
+        if stream is None:
+            raise InputError(f"{name} holds no video, or is cut short") if is_container(head) else unknown_format(name)
+        self._codec, self._y16, self._avi = stream.codec_context, y16_shape(head), container.format.name == "avi"
+        if self._y16:
+            check_size(name, *self._y16[::-1])
+        elif self._codec is None:
+            raise unknown_format(name, "there is no decoder for its video")
+        elif self._codec.name in _TEXT_ART:
+            raise unknown_format(name)
+        else:
+            check_size(name, self._codec.width, self._codec.height)
+            self._codec.thread_count = int(self._codec.name == "h264")  # With threads, it does not report damage.
+        form = container.format  # FFmpeg makes up times for bare pictures.
+        self._timed = not (av.format.Flags.no_timestamps in av.format.Flags(form.flags) or "_pipe" in form.name)
+        # An AVI's header counts ticks, and FFmpeg writes some with several ticks to a frame.
+        rate = (stream.base_rate if self._avi else None) or stream.average_rate or stream.guessed_rate
+        self.fps = float(rate) if rate and self._timed and (rate <= 1000 or self._avi) else None
+        self._tick = float(stream.time_base or 1)
+        self._listed = stream.frames if stream.frames < _UNSTATED else 0
+        if self._avi:
+            self.length = math.ceil(self._listed * self._tick * (self.fps or 0) - 1e-6) or None
+        else:
+            self.length = self._listed or round((container.duration or 0) / av.time_base * (self.fps or 0)) or None
+        self._number, self._warned = 0, False
+
+    def decode(self, start: int) -> Exposures:
+        """From the beginning: seeking lands on the wrong frame in many files."""
+        unpack: Callable[[Any], Pixels] = np.array
+        before = first = last = None
+        for frame, stamp in self._pictures():
+            seconds = None
+            if stamp is not None:
+                first, last = (stamp, stamp) if first is None else (first, last)
+                for _ in range(self._dropped(stamp - last)):
+                    last += 1 / (self.fps or 1)
+                    if before is not None and self._number >= start:
+                        yield Exposure(self._number, unpack(before).copy(), last - first)
+                    self._number += 1
+                seconds, last = stamp - first, stamp
+            if frame is not None:
+                unpack = Unpacker(frame) if before is None and not self._y16 else unpack
+                before = frame
+                if self._number >= start:
+                    yield Exposure(self._number, unpack(frame), seconds)
+            elif self._number >= start and not self._live:
+                raise self._damage()
+            self._number += 1
+
+    def _dropped(self, seconds: float) -> int:
+        """The empty places before a frame that comes so long after the last. Only an AVI has them."""
+        periods = seconds * (self.fps or 0)
+        if periods < _UNEVEN or self._live:
+            return 0
+        if not self._warned and self._avi:
+            words = "%s: frame %d was dropped in recording; the frame before stands in for each dropped one"
+            _log.warning(words, self._name, self._number)
+        elif not self._warned:
+            words = "%s: frames were dropped before frame %d, or the rate varies; frames are numbered as stored"
+            _log.warning(words, self._name, self._number)
+        self._warned = True
+        return round(periods) - 1 if self._avi else 0
+
+    def _pictures(self) -> Iterator[tuple[Any, float | None]]:
+        """Each frame in the order of showing, with its time in seconds. A frame that is lost to damage is None."""
+        places, begun = deque[int](), False
+        for packet in self._packets():
+            if self._avi and packet.size and packet.dts is not None:
+                places.append(packet.dts)  # An AVI has no other times.
+            try:
+                frames = self._frames(packet)
+            except (av.FFmpegError, InputError):
+                if not (begun or packet.is_keyframe):  # A recording of a stream may begin between two key frames.
+                    continue
+                if not (self._live or self._codec.codec.intra_only):  # Nothing tells how many frames go with it.
+                    raise self._damage() from None
+                frames = [None]
+            for frame in frames:
+                begun = True
+                ticks = (places.popleft() if places else None) if self._avi else frame and frame.pts
+                arrival = time.monotonic() if self._live and not self._timed else None
+                yield frame, ticks * self._tick if ticks is not None and self._timed else arrival
+
+    def _packets(self) -> Iterator[av.Packet]:
+        count = end = 0
+        try:
+            for packet in self._container.demux(self._stream):
+                if packet.size:
+                    count, end = count + 1, max(end, (packet.pts or packet.dts or 0) + (packet.duration or 0))
+                    yield packet
+                elif packet.dts is None:  # The last drains the decoder, whose frames may lie beyond a cut.
+                    if not self._live and self._is_cut(count, end):
+                        raise self._damage()
+                    yield packet
+        except av.FFmpegError as error:
+            raise (InputError(f"{self._name} broke off: {error.strerror}") if self._live else self._damage()) from None
+
+    def _frames(self, packet: av.Packet) -> list[Any]:
+        if self._y16:
+            return [_y16_frame(bytes(packet), *self._y16)] if packet.size else []
+        if self._live:
+            return self._codec.decode(packet)
+        if packet.is_corrupt and self._container.format.name != "mpegts":  # read only in part
+            return [None]
+        if self._codec.name == "mjpeg" and packet.size:
+            strict_jpeg(self._name, bytes(packet))
+        spoilt = self._codec.name in ("h264", "hevc") and _has_hole(bytes(packet))
+        frames = self._codec.decode(packet)
+        if spoilt and not frames:
+            raise self._damage()
+        return [None if spoilt or frame.is_corrupt else frame for frame in frames]
+
+    def _is_cut(self, count: int, end: int) -> bool:
+        """Fewer packets than are listed is no proof: an edit list may hide some, and an AVI may drop some."""
+        stated = stated_size(self._head)
+        if stated and self._size and (size := self._size()) <= stated:
+            return size < stated
+        promised = self._listed if self._avi else (self._stream.start_time or 0) + (self._stream.duration or 0)
+        return count < self._listed and (promised - end) * self._tick * (self.fps or 25) > 0.9
+
+    def _damage(self) -> InputError:
+        return InputError(f"{self._name} is damaged or cut short at frame {self._number}")
+
+
+def _has_hole(data: bytes) -> bool:
+    """H.264 and H.265 escape zeros, so a run of them is padding or damage, which may decode without complaint."""
+    at = data.find(bytes(64), 256)  # Some encoders pad their headers.
+    return at > 0 and data[at:].lstrip(b"\0")[:1] not in (b"", b"\1")  # 1 starts the next unit.
+
+
+def _y16_frame(data: bytes, rows: int, cols: int) -> Pixels | None:
+    padded = -(-2 * cols // 4) * 4  # Some writers fill each row up to four bytes.
+    line = padded if len(data) == rows * padded else 2 * cols
+    return np.ndarray((rows, cols), "<u2", data, strides=(line, 2)) if len(data) >= rows * line else None

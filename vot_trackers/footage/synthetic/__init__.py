@@ -24,7 +24,7 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.footage.datasets.groundtruth import write_groundtruth
-from vot_trackers.footage.sources.frames import write_image
+from vot_trackers.footage.sources.images import write_image
 from vot_trackers.footage.synthetic.figures import SIDE
 from vot_trackers.footage.synthetic.scenes import HEIGHT, MARGIN, SCENES, WIDTH, Actor, Moment, Scene, Scenery
 
