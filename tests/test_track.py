@@ -13,7 +13,8 @@ from made_footage import box, contents, film, write_folder, write_video
 import vot_trackers
 from vot_trackers import Box, catalog
 from vot_trackers.cli import main
-from vot_trackers.footage.sources.frames import open_frames, read_image
+from vot_trackers.footage.sources.frames import open_frames
+from vot_trackers.footage.sources.images import read_image
 
 BOX = "--box", "10,10,16,16"
 QUICK = "--tracker", "MOSSE"
@@ -139,7 +140,7 @@ def test_a_mistake_is_named_and_spares_an_earlier_result(tmp_path, track, words,
         ("v.avi", "--out", "hard.csv"),
         ("f", "--view", "f/00000002.png"),
         ("f", "--view", "f/view1.png"),
-        ("f", "--out", "f/groundtruth.txt"),
+        ("f", "--prompts", "p.csv", "--out", "p.csv"),
         ("f", "--tracker", "DSST_IRS", "--option", "model=own.onnx", "--out", "own.onnx"),
     ],
 )
@@ -147,10 +148,11 @@ def test_an_output_never_replaces_an_input(tmp_path, track, words):
     write_video(tmp_path / "v.avi", film())
     os.symlink("v.avi", "soft.avi")
     os.link("v.avi", "hard.csv")
-    (write_folder(tmp_path / "f", film()) / "groundtruth.txt").write_text("1,2,3,4")
-    (tmp_path / "own.onnx").write_text("weights")
+    write_folder(tmp_path / "f", film())
+    (tmp_path / "p.csv").write_text("frame,x,y,w,h\n2,14,10,16,16")
+    shutil.copy(catalog.defaults("DSST_IRS")["model"], "own.onnx")
     before = contents(tmp_path)
-    message = track(*words, *BOX, code=1)
+    message = track(*words, *BOX, "--force", code=1)
     assert "would replace an input" in message or "among the frames" in message
     assert contents(tmp_path) == before
 

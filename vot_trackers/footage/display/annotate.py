@@ -1,7 +1,10 @@
 """Showing footage of any bit depth, and writing it as a video with the boxes drawn in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from functools import partial
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,12 +14,11 @@ from vot_trackers.core.frames import checked_pixels
 from vot_trackers.core.levels import Levels
 from vot_trackers.core.tracker import Estimate
 from vot_trackers.core.types import Pixels
-from vot_trackers.errors import InputError
-from vot_trackers.footage.sources.stream import opencv_path
-from vot_trackers.footage.sources.video import stored_frames
+from vot_trackers.footage.display.recorder import Recorder
 
-CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
-_COLOURS = ((80, 230, 60), (0, 160, 255), (255, 190, 60), (220, 110, 255), (60, 240, 240), (90, 90, 255))  # BGR
+Colour = tuple[int, int, int]  # BGR
+_COLOURS = ((80, 230, 60), (0, 160, 255), (255, 190, 60), (220, 110, 255), (60, 240, 240), (255, 140, 150))
+_LOST = (60, 60, 255)
 _SHORTEST, _LONGEST = 640, 3840  # bounds on the video's longer side
 
 
@@ -32,55 +34,69 @@ class Screen:
         if self._levels:
             self._levels.follow(pixels, box)
             pixels = self._levels.show(pixels)[:, :, None]
-        return np.array(np.broadcast_to(pixels[:, :, :3], (*pixels.shape[:2], 3)), order="C")
+        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR) if pixels.shape[2] == 1 else pixels[:, :, :3].copy()
 
 
-class AnnotatedVideo:
-    """A video file that is playable once it is closed, however early that is."""
+class AnnotatedVideo(Recorder):
+    """Footage with each target's box. `box` is where the first target starts, and sets the grey levels."""
 
     def __init__(self, path: Path, fps: float, first: Pixels, box: Box) -> None:
-        self._path, self._screen, self._count = path, Screen(first, box), 0
-        rows, cols = first.shape[:2]
-        self._zoom = min(-(-_SHORTEST // max(rows, cols)), _LONGEST / max(rows, cols))
-        self._size = tuple(max(2, round(side * self._zoom / 2) * 2) for side in (cols, rows))  # Codecs want even sides.
-        codec = cv2.VideoWriter.fourcc(*CODECS[path.suffix.lower()])
-        # MPEG-4 stores the rate as a fraction of 16-bit numbers.
-        self._writer = cv2.VideoWriter(opencv_path(path), cv2.CAP_FFMPEG, codec, float(f"{fps:.4g}"), self._size)
-        if not self._writer.isOpened():
-            raise InputError(f"cannot write the video {path}")
+        self._painter, self._number = Painter(first, box), -1
+        super().__init__(path, fps, video_size(first))
 
-    def add(self, index: int, frame: Pixels, estimates: Sequence[Estimate]) -> None:
-        picture = self._screen.show(frame, estimates[0].box)
+    def add(self, number: int, frame: Pixels, estimates: Mapping[Any, Estimate]) -> None:
+        """Frames whose numbers are left out keep their time in the video."""
+        skipped, self._number = number - self._number - 1 if self._number >= 0 else 0, number
+        self.write(partial(self._painter.paint, number, frame, dict(estimates)), skipped)
+
+
+class Painter:
+    """Draws one film's frames in turn, at the size of its video. A target keeps its colour."""
+
+    def __init__(self, first: Pixels, box: Box) -> None:
+        self._screen, self._box, self._size = Screen(first, box), box, video_size(first)
+        self._colours: dict[Any, int] = {}
+
+    def paint(self, number: int, frame: Pixels, estimates: Mapping[Any, Estimate]) -> Pixels:
+        self._box = next((estimate.box for estimate in estimates.values()), self._box)
+        picture = self._screen.show(frame, self._box)
         across, down = self._size[0] / picture.shape[1], self._size[1] / picture.shape[0]
-        picture = cv2.resize(picture, self._size, interpolation=cv2.INTER_CUBIC if self._zoom > 1 else cv2.INTER_AREA)
-        for target, ((x, y, w, h), confidence) in enumerate(estimates):
-            label = f"{target}: {confidence:.2f}" if len(estimates) > 1 else f"{confidence:.2f}"
-            draw_box(picture, Box(x * across, y * down, w * across, h * down), target, label)
-        draw_text(picture, f"frame {index}", 8, 0, (255, 255, 255))
-        self._writer.write(picture)
-        self._count += 1
-
-    def close(self) -> None:
-        self._writer.release()
-
-    def verify(self) -> None:
-        """OpenCV reports no error when a write fails, so count what the closed file holds."""
-        try:
-            whole = stored_frames(self._path) >= self._count
-        except InputError:
-            whole = False
-        if not whole:
-            raise InputError(f"the video {self._path} was not written whole; is the disk full?")
+        if picture.shape[1::-1] != self._size:
+            picture = cv2.resize(picture, self._size, interpolation=cv2.INTER_CUBIC if across > 1 else cv2.INTER_AREA)
+        for target, estimate in estimates.items():
+            x, y, w, h = estimate.box
+            label = f"{target}: " * (list(estimates) != [0]) + (
+                f"{estimate.confidence:.2f}" if estimate.found else "lost"
+            )
+            colour = self._colours.setdefault(target, len(self._colours))
+            draw_box(picture, Box(x * across, y * down, w * across, h * down), colour, label, lost=not estimate.found)
+        draw_text(picture, f"frame {number}", 8, 0, (255, 255, 255))
+        return picture
 
 
-def draw_box(picture: Pixels, box: Box, target: int, label: str = "") -> None:
-    colour, width = _COLOURS[target % len(_COLOURS)], 2 * max(1, round(_scale(picture)))
+def video_size(frame: Pixels) -> tuple[int, int]:
+    """The width and height at which a frame is shown. Codecs want even sides."""
+    rows, cols = frame.shape[:2]
+    zoom = min(-(-_SHORTEST // max(rows, cols)), _LONGEST / max(rows, cols))
+    return max(2, round(cols * zoom / 2) * 2), max(2, round(rows * zoom / 2) * 2)
+
+
+def draw_box(picture: Pixels, box: Box, colour: int | Colour, label: str = "", lost: bool = False) -> None:
+    """`colour` is BGR, or a target's place in the palette. A lost target gets only its corners, in red."""
+    ink = _LOST if lost else _COLOURS[colour % len(_COLOURS)] if isinstance(colour, int) else colour
+    width = 2 * max(1, round(_scale(picture)))
     left, top, right, bottom = (round(value) for value in (box.x, box.y, box.x + box.w, box.y + box.h))
-    cv2.rectangle(picture, (left, top), (right, bottom), colour, width)
-    draw_text(picture, label, left, top - 3 * width, colour)
+    if lost:
+        dx, dy = (right - left) // 4, (bottom - top) // 4
+        corners = product(((left, dx), (right, -dx)), ((top, dy), (bottom, -dy)))
+        lines = [np.array([(x + across, y), (x, y), (x, y + down)]) for (x, across), (y, down) in corners]
+        cv2.polylines(picture, lines, False, ink, width)
+    else:
+        cv2.rectangle(picture, (left, top), (right, bottom), ink, width)
+    draw_text(picture, label, left, top - 3 * width, ink)
 
 
-def draw_text(picture: Pixels, text: str, x: int, y: int, colour: tuple[int, int, int]) -> None:
+def draw_text(picture: Pixels, text: str, x: int, y: int, colour: Colour) -> None:
     """Text with a dark outline, moved inside the picture if need be."""
     font, scale, stroke = cv2.FONT_HERSHEY_SIMPLEX, 0.5 * _scale(picture), max(1, round(_scale(picture)))
     (width, height), _ = cv2.getTextSize(text, font, scale, stroke)

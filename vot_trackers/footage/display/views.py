@@ -1,8 +1,9 @@
 """A picture of what a tracker sees: its feature channels and its filter's response."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure, SubFigure
@@ -12,20 +13,23 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.tracker import Tracker, View
 from vot_trackers.core.types import Pixels
 from vot_trackers.footage.display.annotate import Screen
+from vot_trackers.footage.outputs.guard import MARK
 
 
-def save_view(path: Path, title: str, frame: Pixels, trackers: Sequence[Tracker]) -> None:
+def save_view(path: Path, title: str, frame: Pixels, trackers: Mapping[Any, Tracker]) -> None:
     """One row for each tracker, around its current box."""
     figure = Figure((15, 4.6 * len(trackers)), layout="constrained")
     rows = figure.subfigures(len(trackers), squeeze=False)[:, 0]
-    for target, (row, tracker) in enumerate(zip(rows, trackers, strict=True)):
+    for row, (target, tracker) in zip(rows, trackers.items(), strict=True):
         row.suptitle(title + f", target {target}" * (len(trackers) > 1))
         left, middle, right = row.subfigures(1, 3, width_ratios=(1, 2.2, 1.2))
         view = tracker.view(frame)
         _draw_target(left, frame, tracker.box)
         _draw_channels(middle, view)
         _draw_response(right, view)
-    figure.savefig(path, dpi=110)
+    jpeg = path.suffix.lower() in (".jpg", ".jpeg")
+    marked: dict[str, Any] = {"pil_kwargs": {"comment": MARK}} if jpeg else {"metadata": {"Creator": MARK}}
+    figure.savefig(path, dpi=110, **marked)
 
 
 def _draw_target(panel: SubFigure, frame: Pixels, box: Box) -> None:
