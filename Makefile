@@ -1,12 +1,18 @@
 # Each target makes the venv that it needs. DATA names a sequence, a folder of them or, for the demo, a zip.
 PYTHON ?= python3
-WORKERS ?= 2
 export DATA
 
 BIN := .venv/bin
 PEERS := .venv-peers/bin
+FLOORS := .venv-floors/bin
+INSTALL := -m pip install --quiet --constraint versions.txt
 
-.PHONY: demo test lint bench
+# The tests that need torch, those that lean most on libraries, and those of the compiled kernels.
+TRAINING_TESTS := $(wildcard tests/test_training*.py)
+FLOOR_TESTS ?= $(wildcard $(addprefix tests/test_,footage* cameras* track* report* deep_irs* downloads* run*))
+KERNEL_TESTS := $(addprefix tests/test_,$(addsuffix .py,fft filters gist hog levels response sampling solvers))
+
+.PHONY: demo test test-training test-floors test-generic lint bench bench-commands versions
 
 # Each data set gets a workspace of its own under demo/, so that no results are mixed or replaced.
 demo: .venv/installed
@@ -17,10 +23,21 @@ demo: .venv/installed
 		folder=demo/synthetic; \
 		$(BIN)/vot-trackers workspace $$folder --template demo; \
 	fi; \
-	$(BIN)/vot-trackers run $$folder $(TRACKERS) --workers $(WORKERS)
+	$(BIN)/vot-trackers run $$folder $(TRACKERS) $(if $(WORKERS),--workers $(WORKERS))
 
 test: .venv/installed-for-tests
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest $(addprefix --ignore=,$(TRAINING_TESTS)) $(ARGS)
+
+test-training: .venv/installed-for-training
+	$(BIN)/python -m pytest $(TRAINING_TESTS) $(ARGS)
+
+# Each dependency at its lower bound. Those releases need Python 3.11 or 3.12.
+test-floors: .venv-floors/installed
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-floors/kernels $(FLOORS)/python -m pytest $(FLOOR_TESTS) $(ARGS)
+
+# The kernels as compiled for a CPU with no optional instructions.
+test-generic: .venv/installed-for-tests
+	NUMBA_CPU_NAME=generic NUMBA_CACHE_DIR=$(CURDIR)/.venv/generic-kernels $(BIN)/python -m pytest $(KERNEL_TESTS) $(ARGS)
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
@@ -30,21 +47,47 @@ lint: .venv/installed-for-tests
 bench: .venv-peers/installed
 	$(PEERS)/python -m benchmarks.compare $(TRACKERS) $${DATA:+--data="$$DATA"} $(ARGS)
 
-.venv/installed: setup.cfg
+bench-commands: .venv/installed .venv-release/installed
+	$(BIN)/python -m benchmarks.commands --release .venv-release/bin/python $${DATA:+--data="$$DATA"} $(ARGS)
+
+# Versions that are listed already stay; ARGS=--upgrade takes the newest. Torch's own needs differ by its build.
+versions: .venv/installed
+	$(BIN)/python -m pip install --quiet uv
+	printf 'dlib-bin\nopencv-contrib-python-headless\n' | $(BIN)/uv pip compile --quiet setup.cfg - \
+		--extra test --extra cluster --extra toolkit --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command 'make versions' --output-file versions.txt $(ARGS)
+
+.venv/installed: setup.cfg versions.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python $(INSTALL) --editable .
 	touch $@
 
-# Any torch that is already in the venv stays. This release is the one that trained the shipped model.
 .venv/installed-for-tests: .venv/installed
-	$(BIN)/python -m pip show --quiet torch 2>/dev/null || $(BIN)/python -m pip install --quiet torch==2.13.0
-	$(BIN)/python -m pip install --quiet --editable '.[test,train,cluster]'
+	$(BIN)/python $(INSTALL) --editable '.[test,cluster]'
+	touch $@
+
+# Any torch that is already in the venv stays. This release is the one that trained the shipped models.
+.venv/installed-for-training: .venv/installed-for-tests
+	$(BIN)/python -m pip show --quiet torch 2>/dev/null || $(BIN)/python $(INSTALL) torch==2.13.0
+	touch $@
+
+.venv-floors/installed: setup.cfg
+	$(PYTHON) -m venv --clear .venv-floors
+	sed -nE 's/^ +([a-z0-9-]+)(\[.*\])?>=([0-9.]+).*/\1==\3/p' setup.cfg > .venv-floors/floors.txt
+	$(FLOORS)/python -m pip install --quiet --no-compile --constraint .venv-floors/floors.txt --editable '.[test,cluster]'
 	touch $@
 
 # CSRT and KCF are in OpenCV's contrib build, which cannot share a venv with the plain one.
-.venv-peers/installed: setup.cfg
+.venv-peers/installed: setup.cfg versions.txt
 	$(PYTHON) -m venv --clear .venv-peers
-	$(PEERS)/python -m pip install --quiet --editable . dlib-bin
+	$(PEERS)/python $(INSTALL) --editable . dlib-bin
 	$(PEERS)/python -m pip uninstall --quiet --yes opencv-python
-	$(PEERS)/python -m pip install --quiet opencv-contrib-python-headless
+	$(PEERS)/python $(INSTALL) opencv-contrib-python-headless
+	touch $@
+
+# Release 0.1.0, from this repository's history.
+.venv-release/installed:
+	$(PYTHON) -m venv --clear .venv-release
+	git archive --prefix=source/ 73c093f | tar -x -C .venv-release
+	.venv-release/bin/python $(INSTALL) .venv-release/source
 	touch $@

@@ -12,11 +12,14 @@ COMMANDS = {
     "list": "show the tracker ids, or one tracker's options",
     "workspace": "make a ready VOT workspace",
     "run": "evaluate, analyse and report in a workspace",
+    "score": "score result files against a benchmark's labels",
+    "results": "import or export results in a benchmark's own form",
+    "show": "make a video of trackers against the truth",
     "track": "track targets in your own footage",
     "train": "train the deep-IRS network and export its first layer",
 }
 # What a plain install leaves out on a platform for which TraX has no wheel.
-_TOOLKIT_PACKAGES = {"vot", "trax", "attributee", "cachetools", "filelock", "loky", "psutil", "pylatex", "requests"}
+_TOOLKIT_PACKAGES = {"vot", "trax", "attributee", "pylatex"}
 _NO_TOOLKIT = (
     "this command needs the VOT toolkit, and its package {} is not installed. A plain install brings the toolkit on "
     "x86-64 Linux and Windows. Elsewhere, install this project with its extra [toolkit], which needs a C++ compiler"
