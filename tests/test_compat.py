@@ -1,15 +1,19 @@
 """What `toolkit/compat.py` needs of the toolkit's insides. A failure here names what a new toolkit has changed."""
 
 import re
-from importlib.metadata import requires, version
+from importlib.metadata import version
 
 import pytest
-from made_workspaces import ROOT, add_other, python, workspace_of
+from made_workspaces import ROOT, add_other, configure, python, regions, workspace_of
+from vot.experiment import Experiment
 from vot.experiment.multirun import SupervisedExperiment, UnsupervisedExperiment
-from vot.tracker import Trajectory
+from vot.region import Special
+from vot.tracker import TrackerException, Trajectory
 from vot.workspace import Workspace
 
 from vot_trackers.toolkit import compat
+
+HELLO = "@@TRAX:hello trax.version=4 trax.channels=color trax.image=path trax.region=rectangle"
 
 
 @pytest.fixture
@@ -28,7 +32,6 @@ def parts(folder, tracker="OTHER"):
 
 def test_the_toolkit_is_pinned_to_the_release_under_test():
     assert f"vot-toolkit=={version('vot-toolkit')}" in (ROOT / "setup.cfg").read_text()
-    assert any(need.startswith("vot-trax") for need in requires("vot-toolkit"))
 
 
 def test_the_results_folder_is_where_the_toolkit_writes(stock):
@@ -62,6 +65,57 @@ def test_an_altered_tracker_shows_its_changes_and_leaves_the_original(stock):
     assert altered.label == "L" and tracker.describe() == parts(stock)[1].describe()
 
 
+def test_an_experiment_can_be_dropped(stock):
+    stack = Workspace.load(str(stock)).stack
+    compat.drop_experiment(stack, "baseline")
+    assert list(stack) == [] and len(stack) == 0
+
+
+def test_a_stock_experiment_takes_its_runtime_from_the_hook_and_its_traffic_goes_to_the_log(stock, monkeypatch):
+    experiment, tracker, sequence = parts(stock)
+    heard, launched = [], []
+
+    def launch(*given):
+        launched.append(given)
+        compat.log_to(runtime := tracker.runtime(), heard.append)
+        return runtime
+
+    monkeypatch.setattr(Experiment, "_get_runtime", Experiment._get_runtime)  # puts it back afterwards
+    compat.launch_through(launch)
+    experiment.execute(tracker, sequence)
+    assert launched == [(experiment, tracker, sequence)]
+    assert heard[: heard.index("\n")][:12] == list("@@TRAX:hello")
+
+
+def test_any_answer_passes_where_the_truth_is_anywhere(stock):
+    experiment, tracker, sequence = parts(stock)
+    sequence.groundtruth()[1:] = [compat.ANYWHERE] * 12 + [Special(0)]
+    compat.pass_anywhere()
+    experiment.execute(tracker, sequence)
+    assert regions(stock, "OTHER", "a") == [1, *[(20, 12, 20, 16)] * 12, 2]
+
+
+def test_the_disk_cache_of_analyses_can_be_turned_off():
+    script = "import vot; from vot_trackers.toolkit import compat as c; print(vot.config.persistent_cache); "
+    assert python("-c", f"{script}c.cache_no_analyses(); print(vot.config.persistent_cache)") == (0, "True\nFalse\n")
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("sleep 500; true", "did not greet in 1 seconds"),
+        (f"echo {HELLO}; sleep 500; true", "not reply in 1 s"),
+        ("exit 7", "ended with code 7"),
+    ],
+)
+def test_the_watchdog_ends_a_hung_tracker_with_its_children(stock, script, cause):
+    configure(stock, "SHELL", protocol="trax", command=f"sh -c '{script}'", timeout="1")
+    experiment, *pair = parts(stock, "SHELL")
+    compat.repair_watchdog()
+    with pytest.raises(TrackerException, match=cause):  # A child that lived on would hold the pipe open.
+        experiment.execute(*pair)
+
+
 def test_sequences_are_read_through_the_route(stock):
     script = (
         "import sys, vot.dataset; from vot_trackers.toolkit import compat\n"
@@ -74,11 +128,13 @@ def test_sequences_are_read_through_the_route(stock):
 def test_the_toolkit_calls_a_wrapped_document_writer(stock):
     script = (
         "import asyncio, vot.report, vot.workspace; from vot_trackers.toolkit import compat\n"
+        "class Empty(vot.report.Report):\n"
+        "    async def generate(self, *_): return {}\n"
         "asyncio.set_event_loop(asyncio.new_event_loop())\n"
+        "space = vot.workspace.Workspace.load('.')\n"
+        "compat.set_report_index(space, [Empty()])\n"
         "for kind in ('html', 'latex', 'html'):\n"
         "    compat.wrap_document_writer(kind, lambda _, kind=kind: lambda *given, metadata: print(kind, len(given)))\n"
-        "    space = vot.workspace.Workspace.load('.')\n"
         "    vot.report.generate_document(space, [space.registry['OTHER']], kind, 'out')"
     )
-    (stock / "config.yaml").write_text("stack: stack.yaml\nregistry: [trackers.ini]\n")
     assert re.findall(r"(\w+) 4$", python("-c", script, cwd=stock)[1], re.M) == ["html", "latex", "html"]

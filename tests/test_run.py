@@ -1,5 +1,6 @@
 """`vot-trackers run`, end to end through the real toolkit and TraX."""
 
+import errno
 import json
 import os
 import re
@@ -14,8 +15,12 @@ import numpy as np
 import pytest
 from made_footage import contents
 from made_workspaces import add_other, clip, configure, python, regions, wait_for, workspace_of, write_clip
+from vot.region.io import read_trajectory
 
+import vot_trackers
 from vot_trackers.cli import main
+from vot_trackers.toolkit import outputs, runs, workers
+from vot_trackers.toolkit.loading import load_workspace
 from vot_trackers.toolkit.workspaces import make_workspace
 
 
@@ -26,7 +31,11 @@ def run(folder, *words, **keys):
 @contextmanager
 def started(*words):
     command = [sys.executable, "-m", *map(str, words)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    # A shell's background job ignores SIGINT, and so would its children.
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **streams
+    ) as process:
         try:
             yield process
         finally:
@@ -75,16 +84,100 @@ def test_a_crash_or_a_bad_section_fails_the_run_but_not_the_other_trackers(tmp_p
     add_other(folder, "CRASH", env_crash="1")
     configure(folder, "GONE", protocol="trax", command="/no/such/program")
     configure(folder, "COPIED", command="")
+    configure(folder, "MUTE", protocol="trax", command="sh -c 'sleep 500; true'", timeout="1")
     configure(folder, "MOSSE", learning_rate="0.1")
     configure(folder, "DSST_IRS", arg_model="none.onnx")
-    code, output = run(folder, "CRASH", "GONE", "COPIED", "MOSSE", "DSST_IRS", "OTHER")
+    code, output = run(folder, "CRASH", "GONE", "COPIED", "MUTE", "MOSSE", "DSST_IRS", "OTHER")
     assert code == 1 and "Traceback" not in output
     assert "out of luck" in Path(re.search(r"error: CRASH failed: a: .* code 1 \(log: (.*)\)", output)[1]).read_text()
     assert re.search("GONE failed: .*/no/such/program", output)
     assert re.search("COPIED failed: .*has no command", output)
+    assert re.search("MUTE failed: .*did not greet in 1 seconds", output)
     assert re.search("MOSSE failed: .*arg_learning_rate", output)
     assert re.search("DSST_IRS failed: .*none.onnx does not exist", output)
     assert re.search("^OTHER +0", output, re.M) and reported(output).is_file()
+
+
+def test_variants_are_compared_without_a_section_and_share_no_process_or_report(tmp_path, capfd):
+    folder = workspace_of(tmp_path, "ab")
+    before = (folder / "trackers.ini").read_text()
+    for _ in range(2):
+        assert main(["run", str(folder), "MOSSE:learning_rate=0.9", "MOSSE"]) == 0
+    output, progress = capfd.readouterr()
+    assert len(re.findall(r"^MOSSE:learning_rate=0.9 +\d", output, re.M)) == 2 and progress.count(" on ") == 4
+    assert (folder / "trackers.ini").read_text() == before
+    assert len(list(folder.glob("reports/*/report.html"))) == len(list(folder.glob("analysis/*"))) == 2
+    frames, boxes = clip()
+    for reference, options in (("MOSSE", {}), ("MOSSE@learning_rate-0_9", {"learning_rate": 0.9})):
+        tracker = vot_trackers.create("MOSSE", **options)
+        tracker.init(frames[0], boxes[0])
+        wanted = [tracker.update(frame).box for frame in frames[1:]]
+        for name in "ab":  # The second is served by the process of the first.
+            np.testing.assert_allclose(regions(folder, reference, name)[1:], wanted, atol=1e-4)
+
+
+@pytest.mark.parametrize("writer", ["generate_serialized", "generate_document"])
+def test_a_full_disk_leaves_no_part_of_an_analysis_or_report(tmp_path, monkeypatch, capsys, writer):
+    real = getattr(outputs, writer)
+
+    def fill(*words):
+        real(*words)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    folder = workspace_of(tmp_path)
+    add_other(folder)
+    monkeypatch.setattr(outputs, writer, fill)
+    assert main(["run", str(folder), "OTHER"]) == 1
+    assert "No space left on device; the results are kept" in capsys.readouterr().err
+    assert not list(folder.glob("reports/*"))
+    assert len(list(folder.glob("analysis/*"))) == (writer == "generate_document")
+
+
+def test_a_stock_multi_start_stack_runs_from_the_given_anchors_or_from_regular_ones(tmp_path):
+    folder = workspace_of(tmp_path, "ab", count=54)
+    (folder / "stack.yaml").write_text("experiments:\n  baseline: {type: multistart, realtime: {grace: 3}}\n")
+    (folder / "sequences/a/anchor.value").write_text("1\n" + "0\n" * 8 + "-1\n")
+    add_other(folder)
+
+    def lengths():
+        workspace = load_workspace(folder)
+        assert runs.evaluate(workspace, [workspace.registry["OTHER"]], False, 1, None) == {}
+        return {path.stem: len(read_trajectory(str(path))) for path in folder.glob("results/OTHER/*/*/*.bin")}
+
+    regular = {"b_00000000": 54, "b_00000050": 51, "b_00000053": 54}
+    assert lengths() == {"a_00000000": 54, "a_00000009": 10, **regular}
+    (folder / "results/OTHER/baseline/b/provenance.json").unlink()  # as if made elsewhere
+    (folder / "sequences/a/anchor.value").write_text("1\n" + "0\n" * 8 + "1\n")
+    assert lengths() == {"a_00000000": 54, "a_00000009": 45, **regular}
+    assert [path.name for path in folder.glob("superseded/OTHER@*/baseline/*")] == ["a"]
+
+
+def test_the_stock_long_term_stack_runs_without_its_broken_redetection(tmp_path, caplog):
+    folder = workspace_of(tmp_path)
+    (folder / "config.yaml").write_text("stack: vot2020/longterm\nregistry: [trackers.ini]\n")
+    assert main(["run", str(folder), "MOSSE"]) == 0
+    assert "Leaving out the experiment redetection" in caplog.text
+    assert (folder / "results/MOSSE/longterm/a/a_001_confidence.value").is_file()
+
+
+@pytest.mark.parametrize(("loads", "idle"), [([0, 3, 0, 2], 4), ([100, 0, 95, 0], 2), ([100] * 4, 1)])
+def test_only_idle_cores_are_used(monkeypatch, loads, idle):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2, 3})
+    monkeypatch.setattr("psutil.cpu_percent", lambda **_: loads)
+    for counter in ("psutil.cpu_count", "loky.cpu_count"):
+        monkeypatch.setattr(counter, lambda **_: 4)
+    assert workers.idle_cores() == idle
+
+
+def test_by_default_only_our_trackers_share_the_machine(tmp_path, monkeypatch):
+    folder, counts = workspace_of(tmp_path, "abc"), []
+    add_other(folder)
+    monkeypatch.setattr(runs, "_WORKER_FRAMES", 1)
+    monkeypatch.setattr(workers, "idle_cores", lambda: 2)
+    monkeypatch.setattr(workers, "local", lambda count, real=workers.local: counts.append(count) or real(1))
+    workspace = load_workspace(folder)
+    assert runs.evaluate(workspace, workspace.registry.resolve("OTHER", "MOSSE"), False, None, None) == {}
+    assert counts == [2, 1]
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, "full disk"])
@@ -139,7 +232,7 @@ def test_a_cluster_finishes_although_a_worker_is_killed(tmp_path):
 @pytest.mark.parametrize(
     ("words", "file", "text", "cause"),
     [
-        ("DSST_HUG", None, None, "no tracker 'DSST_HUG'; the choices are DSST_GIST"),
+        ("DSST_HUG", None, None, "no tracker 'DSST_HUG'; the choices are DLIB, DSST_GIST"),
         ("--workers 0", None, None, "at least 1"),
         ("", "config.yaml", None, "is not a workspace"),
         ("", "sequences/a/groundtruth.txt", None, "groundtruth.txt"),
@@ -147,7 +240,18 @@ def test_a_cluster_finishes_although_a_worker_is_killed(tmp_path):
         ("", "trackers.ini", "[A]\ncommand = a\nlabel = 5%\n", "label of [A] in trackers.ini holds a percent sign"),
         ("", "trackers.ini", "\ufeff[A]\ncommand = a\n", "byte order mark"),
         ("", "trackers.ini", "[A]\nlabel = a\n", "has no command"),
-        ("", "stack.yaml", "experiments:\n  many:\n    type: multistart\n", "use `vot evaluate`"),
+        ("", "stack.yaml", "experiments:\n  many: {type: unsupervised, multiobject: true}\n", "use `vot evaluate`"),
+        ("MOSSE:learning_rate", None, None, "options are written MOSSE:NAME=VALUE"),
+        ("MOSSE:learning_rate=0,5", None, None, "with a point in decimals"),
+        ("MOSSE:learning_rate=1,learning_rate=0", None, None, "sets learning_rate twice"),
+        ("MOSSE:lerning_rate=1", None, None, "did you mean learning_rate"),
+        ("MOSSE@x:learning_rate=1", None, None, "both a version and options"),
+        (
+            "DLIB",
+            "trackers.ini",
+            "[DLIB]\nprotocol = traxpython\ncommand = vot_trackers.entry.custom\n",
+            "module:Class",
+        ),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(tmp_path, capsys, words, file, text, cause):

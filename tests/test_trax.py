@@ -46,7 +46,7 @@ def expected(name, frames=FRAMES, **options):
 
 
 def test_the_checkouts_registry_is_the_one_that_workspaces_get():
-    assert (ROOT / "trackers.ini").read_text() == registry.HEADER + registry.sections(vot_trackers.names())
+    assert (ROOT / "trackers.ini").read_text() == registry.text()
 
 
 @pytest.mark.parametrize("name", vot_trackers.names())
@@ -90,6 +90,27 @@ def test_an_error_reaches_the_toolkit_with_its_cause(tmp_path, fault, cause):
     assert "Traceback" not in caught.value.log
 
 
+def test_options_arrive_through_the_environment_too(tmp_path):
+    with runtime(tmp_path, "MOSSE", env_vot_trackers_arg_learning_rate="0.9") as session:
+        got = answers(session, sequence_of(tmp_path / "clip"))
+    np.testing.assert_allclose(got, expected("MOSSE", learning_rate=0.9), atol=1e-3)
+    assert not np.allclose(got, expected("MOSSE"), atol=1e-3)
+
+
+def two_channels(folder, lines="channels.color=color/%08d.png\nchannels.ir=ir/%08d.png\n"):
+    """The target moves in the thermal frames alone."""
+    write_clip(folder / "color", FRAMES[:1] * len(FRAMES), BOXES)
+    (write_clip(folder / "ir", FRAMES, BOXES) / "groundtruth.txt").rename(folder / "groundtruth.txt")
+    (folder / "sequence").write_text(lines)
+    return load_sequence(str(folder))
+
+
+@pytest.mark.parametrize(("keys", "last"), [({}, BOXES[-1]), ({"env_vot_trackers_channel": "color"}, BOXES[0])])
+def test_a_toolkit_without_our_plugin_gets_the_thermal_track_unless_told_otherwise(tmp_path, keys, last):
+    with runtime(tmp_path, "MOSSE", **keys) as session:
+        assert answers(session, two_channels(tmp_path / "clip"))[-1][:4] == pytest.approx(last, abs=1)
+
+
 def test_stray_output_stays_off_the_pipe_and_shows_after_a_crash(tmp_path):
     (tmp_path / "noisy.py").write_text(
         "import os\n"
@@ -119,8 +140,11 @@ def test_a_tracker_process_leaves_the_heavy_packages_alone():
 def test_the_checkouts_registry_passes_vot_test_and_runs_under_the_stock_stack(tmp_path):
     assert "Test concluded successfuly" in vot(ROOT, "test", "DSST_HOG")[1]
     sequence_of(tmp_path / "sequences/a")
-    (tmp_path / "sequences/list.txt").write_text("a\n")  # With this, the stock stack downloads nothing.
+    two_channels(tmp_path / "sequences/both")
+    two_channels(tmp_path / "sequences/ir", "channels.ir=ir/%08d.png\n")
+    (tmp_path / "sequences/list.txt").write_text("a\nboth\nir\n")  # With this, the stock stack downloads nothing.
     (tmp_path / "config.yaml").write_text(f"stack: vot2015/tir\nregistry:\n  - {ROOT / 'trackers.ini'}\n")
     assert "Evaluation concluded successfuly" in vot(tmp_path, "evaluate", "DSST_HOG")[1]
     assert len(list(tmp_path.glob("results/DSST_HOG/baseline/a/*.bin"))) == 3  # deterministic, so 3 of 15
-    np.testing.assert_allclose(regions(tmp_path, "DSST_HOG", "a", 3)[1:], expected("DSST_HOG")[:, :4], atol=1e-3)
+    for name in ("a", "both", "ir"):
+        np.testing.assert_allclose(regions(tmp_path, "DSST_HOG", name, 3)[1:], expected("DSST_HOG")[:, :4], atol=1e-3)

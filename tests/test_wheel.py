@@ -29,7 +29,10 @@ def test_plain_vot_commands_work_from_a_cold_wheel(tmp_path):
     keys = {"interpreter": home / "bin/python", "env": environment}
     assert python("-m", "vot_trackers", "workspace", folder, "--data", "a", cwd=tmp_path, **keys)[0] == 0
     configure(folder, "DSST_HOG", timeout="3")  # less than compiling takes
-    assert "Evaluation concluded successfuly" in vot(folder, "evaluate", "DSST_HOG", **keys)[1]
+    output = vot(folder, "evaluate", "DSST_HOG", **keys)[1]
+    assert "Evaluation concluded successfuly" in output and "DSST_HOG: Compiling the tracker" in output
+    script = "from vot_trackers.entry.rehearsal import rehearse; rehearse('DSST_HOG')"
+    assert python("-c", script, cwd=tmp_path, **keys) == (0, "")  # Once compiled, it says nothing.
     assert list(packages.rglob("*.nbi"))
     np.testing.assert_allclose(regions(folder, "DSST_HOG", "a")[1:], boxes[1:], atol=1.5)
     assert vot(folder, "report", "--name", "out", **keys)[0] == 0

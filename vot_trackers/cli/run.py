@@ -27,6 +27,7 @@ def run(args: argparse.Namespace) -> int:
     # Here, so that --help need not load the toolkit.
     from vot_trackers.toolkit import outputs, runs, workers
     from vot_trackers.toolkit.loading import load_workspace, resolve_trackers
+    from vot_trackers.toolkit.plugins import shared_evaluations
     from vot_trackers.toolkit.report.summary import summary_table
 
     if args.workers is not None and args.workers < 1:
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     print(f"Evaluated in {time.perf_counter() - start:.1f} s", file=sys.stderr)
     if done := [tracker for tracker in trackers if tracker.reference not in failures]:
         name = outputs.new_name()
-        with nullcontext():
+        with shared_evaluations():
             print(summary_table(workspace, done), flush=True)
             print(f"\nAnalysis: {outputs.write_analysis(workspace, done, name)}", flush=True)
             print(f"Report: {outputs.write_report(workspace, done, name)}", flush=True)

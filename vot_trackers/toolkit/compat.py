@@ -46,6 +46,10 @@ def drop_experiment(stack: Stack, identifier: str) -> None:
     vars(stack)["experiments"] = {key: kept for key, kept in stack.experiments.items() if key != identifier}
 
 
+def set_report_index(workspace: Any, elements: list[Any]) -> None:
+    vars(workspace.report)["index"] = elements
+
+
 def altered_experiment(experiment: Experiment, **attributes: Any) -> Any:
     """A copy with other attributes; the toolkit makes them read-only."""
     altered = copy.copy(experiment)

@@ -7,7 +7,7 @@ import ast
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from vot_trackers.resources import MODELS
 
 _PACKAGE = Path(catalog.__file__).parent
 # These name every tracker and the release. Of the catalog, one recipe counts.
-_INDEXES = {_PACKAGE / "__init__.py", _PACKAGE / "catalog.py"}
+_INDEXES = "vot_trackers", "vot_trackers.catalog"
 # Of the files that a user's code names, only these count: others may be logs that it writes.
 _WEIGHTS = {".onnx", ".npy", ".npz", ".pt", ".pth", ".pkl", ".safetensors"}
 _FILE_NAME = re.compile(r"[\w./ -]{1,100}\.\w{1,12}")
@@ -38,13 +38,12 @@ def digest_code(*modules: str) -> str:
 
 
 def digest_tracker(name: str) -> str:
-    return _digest(tracker_files(name), _recipe(name))
+    return _digest(tracker_files(name), _recipe(name).shape)
 
 
 def tracker_files(name: str) -> set[Path]:
     """The source and weights that the TraX process of one of our trackers runs."""
-    modules = [f"vot_trackers.entry.{name.lower()}", *_imports(_recipe(name), "vot_trackers")]
-    return _reached(modules, [])
+    return _reached([f"vot_trackers.entry.{name.lower()}", *(module for _, module in _recipe(name).imports)], [])
 
 
 def digest_class(module: str, folders: list[Path]) -> str:
@@ -55,18 +54,67 @@ def digest_class(module: str, folders: list[Path]) -> str:
     return _digest(_reached([module], folders))
 
 
+class _Code:
+    """What a syntax tree says and names."""
+
+    def __init__(self, tree: ast.AST) -> None:
+        # Leading dots and name of each module that may be meant, wherever the statement stands.
+        self.imports: list[tuple[int, str]] = []
+        self.file_names: list[str] = []
+        self.shape = digest(self._plain(tree))
+
+    def _plain(self, node: Any) -> Any:
+        """The tree without docstrings, and without the empty parts in which Python's releases differ."""
+        if isinstance(node, list):
+            return [self._plain(item) for item in node if not _says_nothing(item, node)]
+        if not isinstance(node, ast.AST):
+            return node
+        if isinstance(node, ast.Name):
+            return node.id
+        if isinstance(node, ast.Constant):
+            if isinstance(node.value, str) and _FILE_NAME.fullmatch(node.value):
+                self.file_names.append(node.value)
+            return {"constant": ascii(node.value)}
+        if isinstance(node, ast.Import):
+            self.imports += [(0, alias.name) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            self.imports += [(node.level, f"{node.module or ''}.{alias.name}".lstrip(".")) for alias in node.names]
+        return {"": type(node).__name__} | {key: self._plain(value) for key, value in ast.iter_fields(node) if value}
+
+
+def _says_nothing(item: Any, siblings: list) -> bool:
+    if isinstance(item, ast.Constant) and item.value == "":
+        return any(isinstance(sibling, ast.FormattedValue) for sibling in siblings)
+    return isinstance(item, ast.Expr) and isinstance(item.value, ast.Constant)
+
+
+@lru_cache(maxsize=256)
+def _code(source: bytes, function: str | None = None) -> _Code:
+    """Of a file, or of one function in it. A user's file that this Python cannot parse counts by its bytes."""
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return _Code(ast.Constant(source))
+    return _Code(next(node for node in tree.body if getattr(node, "name", "") == function) if function else tree)
+
+
+def _recipe(name: str) -> _Code:
+    return _code((_PACKAGE / "catalog.py").read_bytes(), catalog.recipe(name).__name__)
+
+
 def _reached(modules: Iterable[str], folders: list[Path]) -> set[Path]:
-    pending, seen, files = list(modules), set(), set()
+    """The files of these modules, of their parents and of all that those import, with the weights that they name."""
+    pending, seen, files = list(modules), {"", *_INDEXES}, set()
     while pending:
-        if (module := pending.pop()) in seen or not module:
+        if (module := pending.pop()) in seen:
             continue
         seen.add(module)
-        parent = module.rpartition(".")[0]
-        pending.append(parent)
-        if (file := _source(module, folders)) and file not in _INDEXES:
-            tree = _tree(file.read_bytes())
-            pending += _imports(tree, module if file.name == "__init__.py" else parent)
-            files |= {file, *_named_files(tree, file)}
+        pending.append(parent := module.rpartition(".")[0])
+        if file := _source(module, folders):
+            code, package = _code(file.read_bytes()), module if file.name == "__init__.py" else parent
+            for dots, name in code.imports:
+                pending.append(f"{package.rsplit('.', dots - 1)[0]}.{name}".lstrip(".") if dots else name)
+            files |= {file, *_weights(code.file_names, file)}
     return files
 
 
@@ -76,63 +124,13 @@ def _source(module: str, folders: list[Path]) -> Path | None:
     return next((file for p in places for file in (p / "__init__.py", p.with_suffix(".py")) if file.is_file()), None)
 
 
-def _imports(tree: ast.AST, package: str) -> Iterator[str]:
-    """The modules that may be meant, wherever the statement stands. A module brings its parents."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = package.rsplit(".", node.level - 1)[0] if node.level else ""
-            yield from (".".join(filter(None, (base, node.module, alias.name))) for alias in node.names)
+def _weights(names: list[str], source: Path) -> list[Path]:
+    """Those of these files that lie beside the source or, for our own code, in `models/`."""
+    if _PACKAGE in source.parents:
+        return [file for name in names for file in (source.parent / name, MODELS / name) if file.is_file()]
+    return [file for name in names if (file := source.parent / name).suffix in _WEIGHTS and file.is_file()]
 
 
-def _named_files(tree: ast.AST, source: Path) -> Iterator[Path]:
-    """Data beside the source or in `models/`, whose name the code holds as one string."""
-    ours = _PACKAGE in source.parents
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str) and _FILE_NAME.fullmatch(node.value):
-            for file in (source.parent / node.value, MODELS / node.value):
-                if (ours or (file.suffix in _WEIGHTS and MODELS not in file.parents)) and file.is_file():
-                    yield file
-
-
-def _recipe(name: str) -> ast.AST:
-    tree, wanted = _tree(Path(catalog.__file__).read_bytes()), catalog.recipe(name).__name__
-    return next(node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and node.name == wanted)
-
-
-@lru_cache(maxsize=256)
-def _tree(source: bytes) -> ast.AST:
-    """A user's file that this Python cannot parse counts by its bytes."""
-    try:
-        return ast.parse(source)
-    except (SyntaxError, ValueError):
-        return ast.Constant(source)
-
-
-def _digest(files: Iterable[Path], *trees: ast.AST) -> str:
-    contents = [_shape(_tree(file.read_bytes())) if file.suffix == ".py" else digest_files([file]) for file in files]
-    return digest(sorted([*contents, *map(_shape, trees)]))
-
-
-@lru_cache(maxsize=256)
-def _shape(tree: ast.AST) -> str:
-    return repr(_plain(tree))
-
-
-def _plain(node: Any) -> Any:
-    """The tree without docstrings, and without the empty parts in which Python's releases differ."""
-    if isinstance(node, list):
-        return [_plain(item) for item in node if not _says_nothing(item, node)]
-    if isinstance(node, ast.Constant):
-        return repr(node.value)
-    if isinstance(node, ast.AST):
-        parts = {key: plain for key, value in ast.iter_fields(node) if (plain := _plain(value)) not in (None, [])}
-        return type(node).__name__, parts
-    return node
-
-
-def _says_nothing(item: Any, siblings: list) -> bool:
-    if isinstance(item, ast.Constant) and item.value == "":
-        return any(isinstance(sibling, ast.FormattedValue) for sibling in siblings)
-    return isinstance(item, ast.Expr) and isinstance(item.value, ast.Constant)
+def _digest(files: Iterable[Path], *shapes: str) -> str:
+    contents = [_code(file.read_bytes()).shape if file.suffix == ".py" else digest_files([file]) for file in files]
+    return digest(sorted([*contents, *shapes]))

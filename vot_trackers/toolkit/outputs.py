@@ -10,11 +10,14 @@ from pathlib import Path
 from cachetools import LRUCache
 from vot.analysis import AnalysisProcessor, process_stack_analyses
 from vot.report import generate_document, generate_serialized
+from vot.report.common import StackAnalysesPlots, StackAnalysesTable
 from vot.tracker import Tracker
 from vot.utilities import ThreadPoolExecutor
 from vot.workspace import Workspace
 
 from vot_trackers.errors import InputError
+from vot_trackers.toolkit import compat
+from vot_trackers.toolkit.report.plugin import BenchmarkReport
 
 
 def new_name() -> str:
@@ -36,6 +39,10 @@ def write_analysis(workspace: Workspace, trackers: list[Tracker], name: str) -> 
 
 
 def write_report(workspace: Workspace, trackers: list[Tracker], name: str) -> Path:
+    """Where `config.yaml` lists no elements, ours is joined by the toolkit's, which need analyses to show."""
+    if not workspace.report.index:
+        stock = [StackAnalysesTable(), StackAnalysesPlots()] if all(each.analyses for each in workspace.stack) else []
+        compat.set_report_index(workspace, [BenchmarkReport(), *stock])
     folder = Path(workspace.directory, "reports", name)
     with _draft(folder) as draft, asyncio.Runner():  # The toolkit expects the thread to have an event loop.
         generate_document(workspace, trackers, "html", draft.name)

@@ -16,6 +16,13 @@ def is_gap(truth: Region) -> bool:
     return truth.type == RegionType.SPECIAL or truth.is_empty()
 
 
+def spaced_anchors(truth: list[Region]) -> dict[int, int]:
+    """Evenly spaced frames with a box, each with the direction of the farther end."""
+    boxed = [n for n, region in enumerate(truth) if not is_gap(region)]
+    firsts = {n // ANCHOR_SPACING: n for n in reversed(boxed)}
+    return {n: 1 if 2 * n < len(truth) else -1 for n in (*firsts.values(), *boxed[-1:])}
+
+
 class Gaps(ProxySequence):
     """Where the truth has no box, any answer passes and no restart happens.
 
@@ -32,19 +39,16 @@ class Gaps(ProxySequence):
 
 
 class Anchored(ProxySequence):
-    """Anchors for a sequence that has none: evenly spaced, on frames with a box, each towards the farther end."""
+    """Anchors for a sequence that has none."""
 
     def __init__(self, source: Sequence, name: str) -> None:
         super().__init__(source)
-        boxed = [n for n, truth in enumerate(source.groundtruth()) if not is_gap(truth)]
-        firsts = {n // ANCHOR_SPACING: n for n in reversed(boxed)}
-        self._value, self._anchors = name, {*firsts.values(), *boxed[-1:]}
+        self._value, self._anchors = name, spaced_anchors(source.groundtruth())
 
     def values(self, index: int | None = None) -> Any:
         if index is None:
             return [*super().values(), self._value]
-        direction = 0 if index not in self._anchors else 1 if 2 * index < len(self) else -1
-        return {**super().values(index), self._value: direction}
+        return {**super().values(index), self._value: self._anchors.get(index, 0)}
 
     @property
     def width(self) -> int:

@@ -66,10 +66,14 @@ def _end(key: tuple[int, str]) -> None:
 class _Log(list[str]):
     """All that passes between the toolkit and a process. Its notices reach the user at once."""
 
+    _line = 0  # where the open line starts; a process's output comes a character at a time
+
     def __call__(self, text: str) -> None:
         self.append(text)
-        if text.startswith(NOTICE):
-            tqdm.write(text.removeprefix(NOTICE).strip(), sys.stderr)
+        if text == "\n":
+            line, self._line = "".join(self[self._line :]), len(self)
+            if line.startswith(NOTICE):
+                tqdm.write(line.removeprefix(NOTICE).strip(), sys.stderr)
 
     def __str__(self) -> str:
         return "".join(self)

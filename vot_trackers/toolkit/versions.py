@@ -23,7 +23,7 @@ def kept_settings(tracker: Tracker, folder: Path) -> Part | None:
 
     A version is not kept but made here while all its results come from the section as it stands, under this name.
     """
-    if not _is_named_version(tracker) or not folder.is_dir():
+    if not is_named_version(tracker) or not folder.is_dir():
         return None
     records = [read_record(pair) for pair in sorted(folder.iterdir()) if result_files(pair)]
     with suppress(InputError):
@@ -37,7 +37,7 @@ def kept_settings(tracker: Tracker, folder: Path) -> Part | None:
 
 def of_release(tracker: Tracker, record: Record) -> Tracker:
     """If another release made the record from this same section, a labelled copy whose results it describes."""
-    if record.release in (None, __version__) or not registry.our_id(tracker) or _is_named_version(tracker):
+    if record.release in (None, __version__) or not registry.our_id(tracker) or is_named_version(tracker):
         return tracker
     with suppress(InputError):
         changed = changes(record.tracker, settings(tracker))
@@ -52,7 +52,7 @@ def release_settings(tracker: Tracker) -> Part | None:
     return tracker.metadata(_RELEASE_SETTINGS)
 
 
-def _is_named_version(tracker: Tracker) -> bool:
+def is_named_version(tracker: Tracker) -> bool:
     """Whether the user named a version, `ID@name`, that neither the section nor the command line describes."""
     if tracker.version is None or registry.is_variant(tracker):
         return False
