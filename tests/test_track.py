@@ -1,20 +1,27 @@
+import csv
 import os
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import tifffile
-from made_footage import box, contents, film, write_folder, write_video
+from made_footage import box, contents, film, table, write_folder, write_video
 
 import vot_trackers
-from vot_trackers import Box, catalog
+from vot_trackers import Box, MultiTracker, catalog
 from vot_trackers.cli import main
+from vot_trackers.cli import track as command
+from vot_trackers.footage.datasets.layouts import find_sequences
+from vot_trackers.footage.outputs.guard import spare_foreign
+from vot_trackers.footage.sources.ffmpeg import av
 from vot_trackers.footage.sources.frames import open_frames
-from vot_trackers.footage.sources.images import read_image
+from vot_trackers.footage.sources.images import read_image, write_image
 
 BOX = "--box", "10,10,16,16"
 QUICK = "--tracker", "MOSSE"
@@ -37,10 +44,6 @@ def track(capsys):
         return printed.err if code else printed.out
 
     return track
-
-
-def table(text):
-    return np.loadtxt(text.splitlines(), delimiter=",", skiprows=1, ndmin=2)
 
 
 def assert_follows(rows, target=0):
@@ -121,6 +124,11 @@ def test_the_view_shows_the_response_and_changes_no_box(track, tracker):
         ((*BOX, "--video", "a.gif"), "must end in"),
         ((*BOX, "--video", "a.mp4", "--fps", "nan"), "--fps"),
         ((*BOX, "--out", "a.mp4"), "--video"),
+        ((*BOX, "--columns", "heat"), "the choices are time, found"),
+        ((*BOX, "--columns", "time", "--format", "mot"), "no place"),
+        ((*BOX, "--timeout", "0"), "--timeout"),
+        (("--prompts", "gone.csv"), "gone.csv"),
+        ((*BOX, "--mask", "gone.png"), "gone.png"),
         ((*BOX, "--out", "."), "is a folder"),
     ],
 )
@@ -155,6 +163,107 @@ def test_an_output_never_replaces_an_input(tmp_path, track, words):
     message = track(*words, *BOX, "--force", code=1)
     assert "would replace an input" in message or "among the frames" in message
     assert contents(tmp_path) == before
+
+
+OTHERS = {
+    "groundtruth_rect.txt": "1,2,3,4\n",
+    "GroundTruth.txt": "frame,x,y,w,h,confidence\n0,1.000,2.000,3.000,4.000,1.000\n",
+    "IR_label.json": '{"exist": [1]}',
+    "edited.csv": "frame,x,y,w,h,confidence\n0,1.000,2.000,3.000,4.000,1.000\n1,5,2,3,4,1\n",
+    "det.txt": "1,1,399,182,121,229,1,-1,-1,-1\n",
+    "annotations.xml": '<?xml version="1.0"?><annotations/>',
+    "notes.md": "Written by vot-trackers",
+    "holiday.mp4": "\0\0\0 ftyp",
+    "photo.png": "\x89PNG\0",
+}
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_a_file_that_track_did_not_write_needs_force(tmp_path, track, name):
+    (path := tmp_path / name).write_text(OTHERS[name])
+    words = "clip.npy", *BOX, *QUICK, {".mp4": "--video", ".png": "--view"}.get(path.suffix, "--out"), name
+    assert "--force" in track(*words, code=1)
+    assert path.read_text() == OTHERS[name]
+    track(*words, "--force")
+    assert path.read_bytes() != OTHERS[name].encode()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(("--out", "a.txt", "--format", form) for form in ("csv", "mot", "cvat")),
+        ("--out", "a.csv", "--columns", "found,max", "--box", "70,48,16,16"),
+        ("--out", os.devnull),
+        *(("--video", f"a.{ending}") for ending in ("mp4", "mov", "mkv", "avi", "webm")),
+        *(("--view", f"a.{ending}") for ending in ("png", "jpg", "pdf", "svg")),
+    ],
+)
+def test_tracks_own_files_are_known_again(track, words):
+    track("clip.npy", *BOX, *QUICK, *words)
+    spare_foreign(words[0], Path(words[1]))
+
+
+def test_columns_measure_the_box_in_counts(track, caplog):
+    text = track("clip.npy", *BOX, *QUICK, "--columns", "max, Mean,min", "--columns", "found,time", "--fps", 8)
+    assert text.startswith("frame,x,y,w,h,confidence,max_counts,mean_counts,min_counts,found,time\n")
+    for frame, (number, x, y, w, h, confidence, *added) in zip(film(8, np.uint16), table(text), strict=True):
+        rows, cols = np.indices(frame.shape) + 0.5
+        inside = frame[(cols >= x) & (cols < x + w) & (rows >= y) & (rows < y + h)]
+        assert added == pytest.approx(
+            [inside.max(), inside.mean(), inside.min(), int(confidence >= 0.5), number / 8], 1e-8
+        )
+    assert track("clip.npy", *BOX, *QUICK, "--columns", "time").endswith(",\n") and "no timestamps" in caplog.text
+
+
+@pytest.fixture
+def two_targets(tmp_path):
+    """The second starts on frame 2, and both are lost on the blank frame 5."""
+    frames = film(8, np.uint16)
+    frames[5] = 7000
+    write_folder(tmp_path / "scene/img1", frames)
+    (tmp_path / "p.csv").write_text('frame,x,y,w,h,target\n0,10,10,16,16,0\n2,66,48,16,16,"=a<b>, &"\n')
+    return "scene/img1", "--prompts", "p.csv", *QUICK
+
+
+@pytest.mark.parametrize(
+    ("form", "name"), [("csv", "groundtruth.csv"), ("mot", "gt/gt.txt"), ("cvat", "annotations.xml")]
+)
+def test_the_importer_reads_every_format_back(tmp_path, track, two_targets, form, name):
+    rows = list(csv.reader(track(*two_targets).splitlines()))[1:]
+    assert [row[6] for row in rows[2:4]] == ["0", "'=a<b>, &"]
+    track(*two_targets, "--format", form, "--out", f"scene/{name}")
+    sequences = find_sequences(tmp_path / "scene")
+    for sequence, target in zip(sequences, (rows[2][6], rows[3][6]), strict=True):
+        found = {
+            frame: region for frame, region in zip(sequence.span or range(8), sequence.truth, strict=True) if region
+        }
+        expected = {int(row[0]): tuple(map(float, row[1:5])) for row in rows if row[6] == target}
+        if form != "csv":
+            del expected[5]
+        assert list(found) == list(expected)
+        np.testing.assert_allclose(list(found.values()), list(expected.values()), atol=1e-9)
+
+
+def test_a_lost_target_is_outside_and_is_drawn_as_lost(track, two_targets):
+    root = ElementTree.fromstring(track(*two_targets, "--format", "cvat", "--end", 6, "--video", "a.mp4"))
+    outside = {item.get("label"): "".join(row.get("outside") for row in item) for item in root.iter("track")}
+    assert outside == {"target": "00000101", "=a<b>, &": "000101"}
+    with av.open("a.mp4") as container:
+        assert (container.streams.video[0].codec_context.name, container.streams.video[0].pix_fmt) == (
+            "h264",
+            "yuv420p",
+        )
+    blue, green, red = np.moveaxis(np.array(list(open_frames("a.mp4")), int), -1, 0)
+    assert ((red > np.maximum(blue, green) + 130).sum((1, 2)) > 200).tolist() == [False] * 5 + [True, False]
+
+
+def test_the_mask_is_read_from_an_image(tmp_path, track, monkeypatch):
+    masks, mask = [], np.zeros((72, 96, 3), np.uint8)
+    mask[30:33, :, 0] = 255
+    write_image(tmp_path / "mask.png", mask)
+    monkeypatch.setattr(command, "MultiTracker", lambda name, mask: masks.append(mask) or MultiTracker(name, mask=mask))
+    track("clip.npy", *BOX, *QUICK, "--mask", "mask.png")
+    assert np.array_equal(masks[0] != 0, mask.any(axis=2))
 
 
 def test_an_unreadable_frame_keeps_the_rows_and_the_video_before_it(tmp_path, track):
@@ -211,8 +320,9 @@ def xdotool(*words):
 
 
 @pytest.mark.parametrize("key", ["Return", "Escape"])
-def test_boxes_drawn_with_the_mouse(display, key):
-    with subprocess.Popen([*COMMAND, "clip.npy", *QUICK], stdout=subprocess.PIPE, text=True) as process:
+def test_boxes_drawn_with_the_mouse(tmp_path, display, key):
+    write_video(tmp_path / "v.avi", film())
+    with subprocess.Popen([*COMMAND, "v.avi", *QUICK], stdout=subprocess.PIPE, text=True) as process:
         try:
             window = xdotool("search", "--sync", "--onlyvisible", "--name", "^vot-trackers$")
             while "960x720" not in xdotool("getwindowgeometry", window):  # ten times the frame
@@ -230,6 +340,12 @@ def test_boxes_drawn_with_the_mouse(display, key):
     else:
         assert len(table(text)) == 16
         np.testing.assert_allclose(table(text)[:2, 1:5], [box(0), box(0, 1)], atol=0.3)
+
+
+def test_a_users_own_window_opens_after_reading_video(tmp_path, display):
+    code = "import vot_trackers as v; f = next(iter(v.open_frames('v.avi'))); import cv2; cv2.imshow('', f); cv2.waitKey(1)"
+    write_video(tmp_path / "v.avi", film())
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
 
 
 def test_a_window_that_cannot_open_is_a_plain_error(display, monkeypatch, track):

@@ -129,10 +129,13 @@ def track(
         raise InputError(f"--end {end} comes before the start frame, {start}")
     if rows and rows[0].frame < start:
         raise InputError(f"the prompt for frame {rows[0].frame} comes before the start frame, {start}")
+    boxes = boxes if callable(boxes) else _several(boxes)
+    if not (boxes or rows or tracker is targets):
+        raise InputError("there is no target to track: give a box, or prompts before the end")
     if isinstance(source, str | int | os.PathLike):
         source = connect(source, targets.name, raw)
     exposures = _exposures(source, start, {end or start, *(row.frame for row in rows)})
-    return _follow(exposures, targets, boxes, deque(rows), end, before)
+    return _follow(exposures, targets, boxes, deque(rows), start, end, before)
 
 
 def connect(source: Source, name: str, raw: str | None = None, timeout: float = TIMEOUT) -> Footage:
@@ -154,6 +157,7 @@ def _follow(
     targets: MultiTracker,
     boxes: Boxes | Callable[[Pixels], Boxes],
     prompts: deque[Prompt],
+    start: int,
     end: int | None,
     before: Callable[[Exposure], None] | None,
 ) -> Generator[Estimates, None, None]:
@@ -179,6 +183,8 @@ def _follow(
             yield estimates
             if number == end:
                 return
+    if number is None:
+        raise InputError(f"the source has no frame {start}")
     if prompts:
         raise InputError(f"there is a prompt for frame {prompts[0].frame}, but the last frame is {number}")
 

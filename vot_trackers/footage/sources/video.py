@@ -131,8 +131,10 @@ class _Video:
                     raise self._damage() from None
                 frames = [None]
             for frame in frames:
-                begun = True
                 ticks = (places.popleft() if places else None) if self._avi else frame and frame.pts
+                if ticks is None and not begun and self._container.format.name == "rtsp":
+                    ticks = 0  # RTSP counts from its first frame, whose time FFmpeg loses.
+                begun = True
                 arrival = time.monotonic() if self._live and not self._timed else None
                 yield frame, ticks * self._tick if ticks is not None and self._timed else arrival
 
