@@ -6,8 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vot_trackers import InputError
-from vot_trackers.footage.datasets import groundtruth
-from vot_trackers.footage.datasets.groundtruth import bounds, read_groundtruth, write_groundtruth
+from vot_trackers.footage.datasets import rows
+from vot_trackers.footage.datasets.groundtruth import (
+    UNLABELLED,
+    bounds,
+    read_groundtruth,
+    read_table,
+    write_groundtruth,
+)
 
 BOXES = [(10.5, 20, 30, 40), (-3, 21.25, 31, 41)]
 
@@ -40,6 +46,15 @@ def read(tmp_path_factory):
         "h,w,y,x\n40,30,20,10.5\n41,31,21.25,-3\n",
         "x1,y1,x2,y2\n10.5,20,40.5,60\n-3,21.25,28,62.25\n",
         "xmin ymin xmax ymax\n10.5 20 40.5 60\n-3 21.25 28 62.25\n",
+        "# format: x1,y1,x2,y2\n10.5,20,40.5,60\n-3,21.25,28,62.25\n",
+        "% boxes are [xmin, ymin, xmax, ymax] in pixels\n10.5 20 40.5 60\n-3 21.25 28 62.25\n",
+        "# xyxy\n# City centre\n10.5,20,40.5,60\n-3,21.25,28,62.25\n",
+        "x0;y0;x1;y1\n10.5;20;40.5;60\n-3;21.25;28;62.25\n",
+        "x (left),y (top),x (right),y (bottom)\n10.5,20,40.5,60\n-3,21.25,28,62.25\n",
+        "x (centre),y (centre),w,h\n25.5,40,30,40\n12.5,41.75,31,41\n",
+        "x (center)\ty (center)\tw\th\n25.5\t40\t30\t40\n12.5\t41.75\t31\t41\n",
+        "# columns: center_x center_y width height\n25.5 40 30 40\n12.5 41.75 31 41\n",
+        "# x,y,w,h: top-left corner and size, 1-based\n11.5,21,30,40\n-2,22.25,31,41\n",
         "cx,cy,w,h\n25.5,40,30,40\n12.5,41.75,31,41\n",
         "frame,x,y,w,h,confidence\n7,10.5,20,30,40,1\n8,-3,21.25,31,41,0.5\n",
         "frame,x,y,w,h\n0001.png,10.5,20,30,40\n0002.png,-3,21.25,31,41\n",
@@ -52,10 +67,35 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, text):
 
 
 @pytest.mark.parametrize(
-    "row", ["NaN,NaN,NaN,NaN", "nan", "0,0,0,0", "0", "1,1,0,0", "-1,-1,-1,-1", "#N/A,#N/A,#N/A,#N/A", "0," * 7 + "0"]
+    "row",
+    [
+        *("NaN,NaN,NaN,NaN", "nan", "0,0,0,0", "1", "1,1,0,0", "-1,-1,-1,-1", "#N/A,#N/A,#N/A,#N/A", "0," * 7 + "0"),
+        *("618,217,0,1", "5,9,14,0", "1,1,-1,-1"),
+    ],
 )
 def test_an_absent_target_keeps_its_row(read, row):
     assert read(f"{row}\n5,6,7,8\n{row}\n", origin=1) == [None, (4, 5, 7, 8), None]
+
+
+@pytest.mark.parametrize("row", ["0", ",,,", ";;;", "\t\t\t", '"","","",""'])
+def test_an_unlabelled_frame_keeps_its_row_and_is_not_absent(read, row):
+    assert read(f"{row}\n5,6,7,8\n{row}\nnan\n1,2,3,4\n") == [UNLABELLED, (5, 6, 7, 8), UNLABELLED, None, (1, 2, 3, 4)]
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "labelled"),
+    [
+        ("B\n,,,\nB\n,,,\n,,,\n", 4, "B.B."),
+        ("B\n,,,\nB\n,,,\n,,,\n", 3, "B.B"),
+        ("B\n,,,\nB\n,,,\n,,,\n", 2, "BB"),
+        ("x,y,w,h\n,,,\nB\n,,,\nB\n", 3, "B.B"),
+        ("B\n\nB\n\n", 3, "B.B"),
+        ("B\n\nB\n\n", 4, "BB"),
+    ],
+)
+def test_the_number_of_frames_tells_empty_rows_from_spacing(tmp_path, text, count, labelled):
+    (tmp_path / "truth.csv").write_text(text.replace("B", "5,6,7,8"))
+    assert "".join("B" if region else "." for region in read_table(tmp_path / "truth.csv").regions(count)) == labelled
 
 
 def test_corners_are_kept_and_shifted_on_every_axis(read):
@@ -79,7 +119,9 @@ def test_corners_are_kept_and_shifted_on_every_axis(read):
         ("10,20;40,20;40,60;10,60\n", 1, "may mark decimals or join"),
         ("1.5;2;3;4\n1,012;2;3;4\n", 2, "cannot mark decimals"),
         ("a,b,c,d\n1,2,3,4\n", 1, "cannot tell what the columns"),
-        ("frame,x,y,w,h\n1,1,2,3,4\n3,1,2,3,4\n", 3, "frame 3 follows frame 1"),
+        ("# x,y,w,h, where x,y is the centre\n1,2,3,4\n", 1, "what 'centre' says"),
+        ("# each box as two corners\n1,2,3,4\n", 1, "what 'corners' says"),
+        ("x (mm),y (mm),w (mm),h (mm)\n1,2,3,4\n", 1, "cannot tell what the columns"),
         ("x,y,w,h\n1,5,2,3,4\n", 2, "under a header of 4"),
         ("0.5 0.5 0.1 0.2\n", 1, "in pixels"),
         ("m1,2,3,4,0,12,0,0\n", 1, "masks"),
@@ -94,7 +136,7 @@ def test_a_doubtful_file_is_refused_with_its_line(read, text, line, cause):
 def test_empty_and_oversized_files_are_refused(read, monkeypatch):
     with pytest.raises(InputError, match="no boxes"):
         read("x,y,w,h\n\n")
-    monkeypatch.setattr(groundtruth, "MAX_BYTES", 10)
+    monkeypatch.setattr(rows, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="limit"):
         read("1,2,3,4\n" * 2)
 
@@ -123,11 +165,11 @@ def turned_boxes(draw):
 def test_every_spelling_gives_the_same_regions(read, regions, separator, newline, absent, bom, header):
     width = max(len(region or "xywh") for region in regions)
     names = ["x", "y", "w", "h"] if width == 4 else [f"{axis}{n}" for n in "1234" for axis in "xy"]
-    rows = [names] * header + [list(map(str, region or [absent] * width)) for region in regions]
-    assert read("\ufeff" * bom + newline.join(map(separator.join, rows))) == regions
+    lines = [names] * header + [list(map(str, region or [absent] * width)) for region in regions]
+    assert read("\ufeff" * bom + newline.join(map(separator.join, lines))) == regions
 
 
-@given(st.lists(st.none() | boxes | turned_boxes(), min_size=1, max_size=6))
+@given(st.lists(st.sampled_from([None, UNLABELLED]) | boxes | turned_boxes(), min_size=1, max_size=6))
 def test_what_is_written_reads_back(tmp_path_factory, regions):
     path = tmp_path_factory.getbasetemp() / "written.txt"
     write_groundtruth(path, regions)

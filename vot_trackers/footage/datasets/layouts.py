@@ -1,146 +1,121 @@
 """Finding annotated sequences in a folder, whichever data set's layout they have."""
 
 import logging
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from vot_trackers.errors import InputError
-from vot_trackers.footage.datasets.groundtruth import Region, read_groundtruth, read_lines, read_values
-from vot_trackers.footage.sources.frames import IMAGES, STACKS, VIDEOS, entries, files_in, open_frames, open_images
+from vot_trackers.footage.datasets import channels, cvat, got10k, lasot, mot, plain
+from vot_trackers.footage.datasets.benchmark import DEEPEST, Benchmark
+from vot_trackers.footage.datasets.benchmarks import BENCHMARKS
+from vot_trackers.footage.datasets.rows import read_lines
+from vot_trackers.footage.datasets.targets import Target, beside_frames, read_settings
 from vot_trackers.footage.sources.stream import Footage
 
-_TRUTH = re.compile(r"groundtruth(?P<otb>_rect)?(?:[._](?P<target>[^.]+))?\.(?:txt|csv)", re.IGNORECASE)
-_THERMAL = ("ir", "infrared", "thermal")
-_DEEPEST = 6  # folders between the source and a sequence
+Reader = Callable[[Path, Footage | None], Iterator[Target]]
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Annotated:
+@dataclass(frozen=True, kw_only=True)
+class Annotated(Target):
     """One target in one recording."""
 
-    name: str
     footage: Footage
-    truth_file: Path
-    truth: list[Region]
-    span: range | None  # the frames that the truth is for, if not all
     fps: float | None
-    notes: dict[Path, list[float]]  # tag and value files, with a number for each region
+    has_visible: bool  # The data set also has a visible-light channel, which is not taken.
 
     def check_count(self, count: int) -> None:
         """Refuse footage of `count` frames unless they and the regions pair up."""
+        where = f"{self.footage.path} has {count}"
         if self.span is None and count != len(self.truth):
-            hint = "; if it covers only some, put their range in frames.txt, as 300-770" * (count > len(self.truth))
+            hint = "; if it covers only some, put their range in frames.txt, counted from 1, as 300-770"
             raise InputError(
-                f"{self.truth_file} has {len(self.truth)} rows, but {self.footage.path} has {count} frames{hint}"
+                f"{self.truth_file} has {len(self.truth)} rows, but {where} frames{hint * (count > len(self.truth))}"
             )
         if self.span is not None and count < self.span.stop:
-            raise InputError(f"frames.txt ends at frame {self.span.stop}, but {self.footage.path} has {count}")
+            raise InputError(f"{self.truth_file} ends at frame {self.span.stop}, counted from 1, but {where}")
 
 
-def find_sequences(source: Path) -> list[Annotated]:
-    """Every sequence in or under a folder: those that a `list.txt` names, in its order, or else all."""
-    found = [sequence for folder in _folders(source, _DEEPEST) for sequence in _read(folder)]
+def find_sequences(source: Path, benchmark: Benchmark | None = None, raw: str | None = None) -> list[Annotated]:
+    """Every sequence in or under a folder: those that a `list.txt` names, in its order, or else all.
+
+    With `benchmark`, they carry its labels as published. `raw` describes headerless recordings, as WxH:TYPE.
+    """
+    found: list[Annotated] = []
+    folders = list(_folders(source, DEEPEST, benchmark))
+    for folder, read in folders:
+        settings = read_settings(folder)
+        footage = channels.find_footage(folder, settings, raw)
+        rate = settings.get("fps") or read_settings(folder, "seqinfo.ini").get("frameRate", "")
+        fps = float(rate) if rate.replace(".", "", 1).isdecimal() else footage.fps
+        both = bool(benchmark and benchmark.rgbt) or channels.has_both_channels(folder, settings)
+        for target in read(folder, footage):
+            if target.thermal and channels.is_visible(footage):
+                raise InputError(f"{folder} has thermal boxes, but only the visible channel's footage")
+            found.append(Annotated(**vars(target), footage=footage, fps=fps, has_visible=both))
+            if footage.length and not footage.is_video:
+                found[-1].check_count(footage.length)
     if not found:
         raise InputError(f"{source} holds no sequence: a folder with frames or a video, and groundtruth.txt")
+    splits = {part for folder, _ in folders for part in folder.relative_to(source).parts[:-1] if _is_split(part)}
+    if benchmark and len({split.lower()[:3] for split in splits}) > 1:
+        _log.warning("%s mixes %s; published scores are for one of them", source, " and ".join(sorted(splits)))
     return found
 
 
-def _folders(folder: Path, depth: int) -> Iterator[Path]:
-    if _truth_files(folder):
-        yield folder
+def find_targets(source: Path) -> list[tuple[Path, Target]]:
+    """The labels alone, each with its folder; there need be no frames."""
+    found = [(folder, target) for folder, read in _folders(source, DEEPEST, None) for target in read(folder, None)]
+    if not found:
+        raise InputError(f"{source} holds no folder with a groundtruth.txt")
+    return found
+
+
+def _reader(folder: Path, chosen: Benchmark | None) -> Reader | None:
+    """A lone `groundtruth.txt` goes before a benchmark's files, unless that benchmark was asked for."""
+    if chosen and chosen.claims(folder):
+        return chosen.read
+    for layout in (got10k, lasot):
+        if layout.claims(folder):
+            return layout.read
+    files = plain.truth_files(folder)
+    if files and not any(match["target"] for match in files.values()):
+        return plain.read
+    if marked := [benchmark for benchmark in BENCHMARKS.values() if benchmark.marks(folder)]:
+        if chosen:
+            names = " or ".join(benchmark.name for benchmark in marked)
+            raise InputError(f"{folder} is not in the layout of {chosen.title}; its template is {names}")
+        return partial(marked[0].read, official=False)
+    return next((layout.read for layout in (plain, mot, cvat) if layout.claims(folder)), None)
+
+
+def _folders(folder: Path, depth: int, chosen: Benchmark | None) -> Iterator[tuple[Path, Reader]]:
+    if read := _reader(folder, chosen):
+        yield folder, read
     elif (listing := folder / "list.txt").is_file():
-        for name, number in {line.strip(): number for number, line in read_lines(listing)}.items():
-            if not _truth_files(folder / name):
-                raise InputError(f"{listing}, line {number}: {name!r} is not a folder with a groundtruth.txt")
-            yield folder / name
+        for name, line in {text.strip(): line for line, text in read_lines(listing)}.items():
+            if not (folder / name).is_dir() or not (read := _reader(folder / name, chosen)):
+                raise InputError(f"{listing}, line {line}: {name!r} is not a folder with ground truth")
+            yield folder / name, read
     else:
-        inner = [found for path in entries(folder) if depth and path.is_dir() for found in _folders(path, depth - 1)]
-        if not inner and (len(files_in(folder, IMAGES)) > 1 or files_in(folder, VIDEOS | set(STACKS))):
-            raise InputError(
-                f"{folder} has footage but no groundtruth.txt; add one, name the wanted sequences in a list.txt, "
-                "or use `vot-trackers track`, which needs none"
-            )
+        children = [path for path in beside_frames(folder) if depth and path.is_dir()]
+        inner = [found for path in children for found in _folders(path, depth - 1, chosen)]
+        if not inner and channels.has_footage(folder):
+            raise InputError(_unlabelled(folder))
         yield from inner
 
 
-def _truth_files(folder: Path) -> dict[Path, re.Match[str]]:
-    """The one plain ground-truth file or, without one, a file for each target."""
-    files = {path: match for path in entries(folder) if (match := _TRUTH.fullmatch(path.name))}
-    plain = {path: match for path, match in files.items() if not match["target"]}
-    if len(plain) > 1:
-        raise InputError(f"{folder} holds both {' and '.join(path.name for path in plain)}; keep one")
-    # OTB leaves an empty file for a target that it does not use.
-    return plain or {path: match for path, match in files.items() if read_lines(path)}
+def _unlabelled(folder: Path) -> str:
+    for benchmark in BENCHMARKS.values():
+        if benchmark.claims(folder) or benchmark.claims(folder.parent):
+            return f"{folder} has its labels apart from it, as {benchmark.title} does; add --template {benchmark.name}"
+    return (
+        f"{folder} has footage but no groundtruth.txt; add one, name the wanted sequences in a list.txt, "
+        "or use `vot-trackers track`, which needs none"
+    )
 
 
-def _read(folder: Path) -> Iterator[Annotated]:
-    settings = _settings(folder / "sequence")
-    footage, files = _footage(folder, settings), _truth_files(folder)
-    fps = float(settings["fps"]) if re.fullmatch(r"[0-9]+(\.[0-9]*)?", settings.get("fps", "")) else footage.fps
-    for path, match in files.items():
-        truth = read_groundtruth(path, origin=1 if match["otb"] else 0)
-        notes = {file: _fitted(file, len(truth)) for file in files_in(folder, {".label", ".tag", ".value"})}
-        name = (folder.resolve() if folder.name in ("", "..") else folder).name
-        name += f"_{match['target']}" if len(files) > 1 else ""
-        sequence = Annotated(name, footage, path, truth, _span(folder / "frames.txt", len(truth)), fps, notes)
-        if footage.length and not footage.is_video:
-            sequence.check_count(footage.length)
-        yield sequence
-
-
-def _settings(path: Path) -> dict[str, str]:
-    pairs = (line.partition("=") for _, line in (read_lines(path) if path.is_file() else ()))
-    return {key.strip(): value.strip() for key, _, value in pairs}
-
-
-def _footage(folder: Path, settings: dict[str, str]) -> Footage:
-    """Thermal frames are chosen over colour ones where a sequence has both."""
-    if pattern := settings.get("channels.ir") or settings.get("channels.color"):
-        path = folder / pattern.replace("\\", "/")
-        inside, stem = (path.parent, path.stem) if path.suffix else (path, "%d")
-        wanted = "[0-9]+".join(map(re.escape, re.split("%[0-9]*d", stem)))
-        if images := [file for file in files_in(inside, IMAGES) if re.fullmatch(wanted, file.stem)]:
-            return open_images(images)
-    inner = {path: images for path in entries(folder) if (images := files_in(path, IMAGES))}
-    for name in (*_THERMAL, "color", "img"):
-        for path, images in inner.items():
-            if path.name.lower() == name:
-                return open_images(images)
-    images = files_in(folder, IMAGES)
-    if len(images) > 1 and any(re.search("[0-9]", image.stem) for image in images):
-        return open_images(images)
-    choices = [*files_in(folder, VIDEOS | set(STACKS)), *inner]
-    if len(choices) > 1:
-        raise InputError(f"{folder} holds both {choices[0].name} and {choices[1].name}; keep the one that is annotated")
-    return open_frames(choices[0] if choices else folder)
-
-
-def _span(path: Path, count: int) -> range | None:
-    if not path.is_file():
-        return None
-    match = re.fullmatch(r"\s*([1-9][0-9]{0,8})[-,;\s]+([0-9]{1,9})\s*", " ".join(line for _, line in read_lines(path)))
-    if not match:
-        raise InputError(f"{path} must hold the first and last annotated frame, counted from 1, as 300-770")
-    span = range(int(match[1]) - 1, int(match[2]))
-    if len(span) != count:
-        raise InputError(f"{path} names {len(span)} frames, but the ground truth has {count} rows")
-    return span
-
-
-def _fitted(path: Path, count: int) -> list[float]:
-    """A file's number for each frame. By the toolkit's rule, a tag file may stop early and the rest is untagged."""
-    values = read_values(path)
-    if path.suffix.lower() == ".value":
-        if len(values) not in (0, 1, count):
-            raise InputError(f"{path} has {len(values)} values for {count} frames")
-        return values * count if len(values) == 1 else values
-    if odd := [value for value in values if value not in (0, 1)]:
-        raise InputError(f"{path} must hold 0 or 1 on each line, not {odd[0]:g}")
-    if any(values[count:]):
-        raise InputError(f"{path} has {len(values)} rows for {count} frames")
-    if 0 < len(values) < count:
-        _log.warning("%s has %d rows for %d frames; the rest are untagged", path, len(values), count)
-    return (values + [0.0] * count)[:count]
+def _is_split(name: str) -> bool:
+    return name.lower().startswith(("train", "val", "test"))

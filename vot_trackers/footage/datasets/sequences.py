@@ -1,36 +1,46 @@
 """Importing annotated footage into the one layout that the VOT toolkit loads."""
 
 import logging
-import math
+import os
 import re
-import shutil
 import tempfile
+import threading
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.grey import to_grey
-from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.footage.datasets.archives import unpack
-from vot_trackers.footage.datasets.groundtruth import Region, bounds, write_groundtruth
+from vot_trackers.footage.datasets.benchmark import Benchmark
+from vot_trackers.footage.datasets.digests import digest_frames, frames_state
+from vot_trackers.footage.datasets.groundtruth import Region, visible_in, write_groundtruth
 from vot_trackers.footage.datasets.layouts import Annotated, find_sequences
-from vot_trackers.footage.sources.frames import write_image
-from vot_trackers.footage.sources.stream import Footage
+from vot_trackers.footage.datasets.storing import FrameStore
 
-FORMAT = 1  # `import_format` in each `sequence` file
+FORMAT = 2  # `import_format` in each `sequence` file
 
-_COPIED = {".png": ".png", ".jpg": ".jpg", ".jpeg": ".jpg"}
+_THREADS = 8  # at most; decoding and encoding release the interpreter's lock
 _log = logging.getLogger(__name__)
 
 
-def import_sequences(source: Path, target: Path) -> list[str]:
-    """Copy one sequence, a folder of them or a zip into the new or empty folder `target`, and return their names.
+@dataclass(frozen=True)
+class _Plan:
+    sequence: Annotated
+    folder: Path
+    truth: list[Region]  # from the first frame that shows the target, on which the toolkit starts every tracker
+    kept: range  # the frames of the footage
+
+
+def import_sequences(
+    source: Path, target: Path, benchmark: Benchmark | None = None, raw: str | None = None
+) -> list[str]:
+    """Import one sequence, a folder of them or a zip into the new or empty folder `target`, and return their names.
 
     The source is only read, and `target` appears whole or not at all.
     """
@@ -48,7 +58,9 @@ def import_sequences(source: Path, target: Path) -> list[str]:
         if source.is_file():
             unpack(source, unpacked)
         try:
-            names = _import_all(find_sequences(unpacked if source.is_file() else source), built)
+            sequences = find_sequences(unpacked if source.is_file() else source, benchmark, raw)
+            # A benchmark can be fetched again, so a workspace may depend on its files; one's own footage cannot.
+            names = _import_all(sequences, built, may_point=benchmark is not None and source.is_dir())
         except InputError as error:
             raise InputError(str(error).replace(str(unpacked), str(source))) from None
         if target.exists():
@@ -57,104 +69,100 @@ def import_sequences(source: Path, target: Path) -> list[str]:
     return names
 
 
-def _import_all(sequences: list[Annotated], folder: Path) -> list[str]:
-    names = _safe_names(sequence.name for sequence in sequences)
-    total = sum(len(sequence.truth) for sequence in sequences)
+def _import_all(sequences: list[Annotated], folder: Path, may_point: bool) -> list[str]:
+    names = safe_names(sequence.name for sequence in sequences)
+    recordings: dict[int, dict[Path, Annotated]] = {}
+    for name, sequence in zip(names, sequences, strict=True):
+        recordings.setdefault(id(sequence.footage), {})[folder / name] = sequence
+    total = sum(next(iter(each.values())).footage.length or 0 for each in recordings.values())
+    stop, pool = threading.Event(), ThreadPoolExecutor(min(os.cpu_count() or 1, _THREADS))
     with tqdm(total=total, desc="Importing", unit="frame", disable=None, leave=False) as progress:
-        for name, sequence in zip(names, sequences, strict=True):
-            (folder / name).mkdir(parents=True)
-            _import(sequence, folder / name, progress)
+        try:
+            jobs = [pool.submit(_import, each, may_point, progress, stop) for each in recordings.values()]
+            for count, job in enumerate(jobs, 1):
+                job.result()
+                if progress.disable and total > 20_000:  # a long import that is being logged to a file
+                    _log.warning("imported %d of %d recordings", count, len(jobs))
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+    if not (names := [name for name in names if (folder / name).exists()]):
+        raise InputError(f"{sequences[0].truth_file} has no track inside the frame")
     (folder / "list.txt").write_text("".join(f"{name}\n" for name in names))
     return names
 
 
-def _import(sequence: Annotated, folder: Path, progress: tqdm) -> None:
-    footage, span = sequence.footage, sequence.span or range(len(sequence.truth))
-    # The toolkit starts every tracker on the first frame, so that must show the target.
-    skipped = next((row for row, region in enumerate(sequence.truth) if region), None)
-    if skipped is None:
-        raise InputError(f"{sequence.truth_file} has the target absent from every frame")
-    if skipped:
-        _log.warning("%s starts at frame %d, where the target first shows", sequence.name, span[skipped] + 1)
-    kept = span[skipped:]
-    height, width = next(footage.frames(kept.start)).shape[:2]
-    truth = _inside(sequence, sequence.truth[skipped:], Box(0, 0, width, height))
-
-    endings = {_COPIED.get(file.suffix.lower()) for file in footage.files}
-    copied = endings.pop() if len(endings) == 1 else None
-    count = kept.start
-    for frame in _storable(footage, kept.start):
-        if count in kept:
-            path = folder / f"{count - kept.start + 1:08d}{copied or '.png'}"
-            if copied:
-                shutil.copyfile(footage.files[count], path)
-            else:
-                write_image(path, frame)
-            progress.update()
+def _import(targets: dict[Path, Annotated], may_point: bool, progress: tqdm, stop: threading.Event) -> None:
+    """The targets of one recording, whose frames are decoded and stored once."""
+    footage = next(iter(targets.values())).footage
+    height, width = next(footage.frames()).shape[:2]
+    plans = [plan for pair in targets.items() if (plan := _plan(*pair, Box(0, 0, width, height)))]
+    store = FrameStore(footage, may_point)
+    for plan in plans:
+        plan.folder.mkdir(parents=True)
+    count = min((plan.kept.start for plan in plans), default=0)
+    for frame in footage.frames(count):
+        if stop.is_set():
+            return
+        store.put(count, frame, [store.path(p.folder, count - p.kept.start) for p in plans if count in p.kept])
+        progress.update()
         count += 1
-    sequence.check_count(count)
+    for plan in plans:
+        plan.sequence.check_count(count)
+        _describe(plan, [store.path(plan.folder, index) for index in range(len(plan.kept))], width, height)
 
-    write_groundtruth(folder / "groundtruth.txt", truth)
-    for path, values in sequence.notes.items():
+
+def _plan(folder: Path, sequence: Annotated, frame: Box) -> _Plan | None:
+    given, span = sequence.truth, sequence.span or range(len(sequence.truth))
+    truth = visible_in(given, frame)
+    where = f"wholly outside the {frame.w}x{frame.h} frame"
+    first = next((row for row, region in enumerate(truth) if region), None)
+    if not sequence.one_of_many:
+        if not any(given):
+            raise InputError(f"{sequence.truth_file} has the target absent from every frame")
+        if first is None or (any(given[:first]) and not sequence.labels):
+            raise InputError(f"{sequence.truth_file}: the first box lies {where}")
+    if first is None:
+        _log.warning("%s is left out: it is never in the frame", sequence.name)
+        return None
+    if first:
+        _log.warning("%s starts at frame %d, where the target first shows", sequence.name, span[first] + 1)
+    if outside := truth[first:].count(None) - given[first:].count(None):
+        _log.warning("%s: %d boxes lie %s, and count as an absent target", sequence.name, outside, where)
+    return _Plan(sequence, folder, truth[first:], span[first:])
+
+
+def _describe(plan: _Plan, frames: list[str], width: int, height: int) -> None:
+    sequence, folder = plan.sequence, plan.folder
+    skipped = len(sequence.truth) - len(plan.truth)
+    write_groundtruth(folder / "groundtruth.txt", plan.truth)
+    for file, values in sequence.notes.items():
         if values:
-            name = _safe_names([path.stem])[0] + path.suffix.lower()
+            name = safe_names([Path(file).stem])[0] + Path(file).suffix.lower()
             (folder / name).write_text("".join(f"{value:.10g}\n" for value in values[skipped:]))
+    if sequence.labels:
+        sequence.labels.save(folder)
     settings = {
-        "channels.color": f"%08d{copied or '.png'}",
+        "channels.color": f"%08d{Path(frames[0]).suffix}",
         "format": "default",
         "fps": max(1, round(sequence.fps or 30)),
         "name": " ".join(sequence.name.split()),
         "width": width,
         "height": height,
-        "length": len(truth),
-        "first_frame": kept.start + 1,
+        "length": len(plan.truth),
+        "first_frame": plan.kept.start + 1,
+        "skipped_rows": sequence.skipped + skipped,
+        "origin": sequence.origin,
+        **({"visible_channel": "left out"} if sequence.has_visible else {}),
+        "frames_digest": digest_frames(frames),
+        "frames_state": frames_state(frames),
         "import_format": FORMAT,
     }
     lines = "".join(f"{key}={value}\n" for key, value in settings.items())
     (folder / "sequence").write_text(lines, encoding="utf-8", errors="replace")
 
 
-def _inside(sequence: Annotated, truth: list[Region], frame: Box) -> list[Region]:
-    """The regions, with those wholly outside the frame marked absent: no tracker can be restarted on one."""
-    inside = [region if region and bounds(region).overlap(frame) else None for region in truth]
-    where = f"wholly outside the {frame.w}x{frame.h} frame"
-    if inside[0] is None:
-        raise InputError(f"{sequence.truth_file}: the first box lies {where}")
-    if outside := inside.count(None) - truth.count(None):
-        _log.warning("%s: %d boxes lie %s, and count as an absent target", sequence.name, outside, where)
-    return inside
-
-
-def _storable(footage: Footage, start: int) -> Iterator[Pixels]:
-    """The frames as a PNG can hold them."""
-    limits = None
-    for frame in footage.frames(start):
-        if footage.is_video and frame.ndim == 3:
-            yield to_grey(frame)
-        elif frame.dtype.name in ("uint8", "uint16"):
-            yield frame.astype(frame.dtype.name, copy=False)  # in this machine's byte order
-        else:
-            low, high = limits = limits or _limits(footage)
-            levels = (frame.astype(np.float64) - low) * (65535 / (high - low))
-            yield np.clip(np.nan_to_num(levels), 0, 65535).round().astype(np.uint16)
-
-
-def _limits(footage: Footage) -> tuple[float, float]:
-    """One range for the whole sequence. Wild pixels are cut off, so that the bulk keeps about 1000 levels or more."""
-    least = low = math.inf
-    most = high = -math.inf
-    for frame in footage:
-        if (finite := frame[np.isfinite(frame)].astype(np.float64)).size:
-            a, b, c, d = np.percentile(finite, [0, 1, 99, 100])
-            least, low, high, most = min(least, a), min(low, b), max(high, c), max(most, d)
-    if least > most:
-        raise InputError(f"{footage.path} holds only NaN or infinite values")
-    reach = 32 * (high - low) or math.inf
-    low, high = max(least, low - reach), min(most, high + reach)
-    return low, high if high > low else low + 1
-
-
-def _safe_names(names: Iterable[str]) -> list[str]:
+def safe_names(names: Iterable[str]) -> list[str]:
     """Distinct names that the toolkit survives: it cannot send non-ASCII paths, and reads `%` and `[` as patterns."""
     taken = {"list.txt": ""}
     for name in names:
