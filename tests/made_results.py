@@ -10,7 +10,7 @@ from vot.tracker import Results, Trajectory
 from vot.workspace import LocalStorage
 
 from vot_trackers.resources import TEMPLATES
-from vot_trackers.toolkit.analyses.efo import REFERENCE_PROPERTY
+from vot_trackers.toolkit.efo import REFERENCE_PROPERTY
 
 BOX = (10, 10, 100, 10)  # the truth on every frame; an answer w pixels wide overlaps it by w / 100
 CODES = {"S": Trajectory.INITIALIZATION, "F": Trajectory.FAILURE, ".": Trajectory.UNKNOWN}

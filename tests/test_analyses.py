@@ -47,7 +47,10 @@ def folder(tmp_path):
     return folder
 
 
-@pytest.mark.parametrize(("template", "official"), [("ltir", "vot2015/tir"), ("vot-tir2016", "vot2016/tir")])
+@pytest.mark.parametrize(
+    ("template", "official"),
+    [("ltir", "vot2015/tir"), ("vot-tir2016", "vot2016/tir"), ("vot-rgbt2020", "vot2020/rgbtir")],
+)
 def test_tir_templates_keep_the_official_protocol(template, official):
     ours, stock = Stack.read(str(TEMPLATES / template / "stack.yaml")), Stack.read(resolve_stack(official))
     assert list(ours.experiments) == ["baseline"]
@@ -118,14 +121,14 @@ def test_results_for_other_frames_are_left_out(folder):
     assert "X is left out: results of 2 frames in place of 40 for a." in summary(folder)
 
 
-def test_summary_lists_the_best_first_and_shows_a_version_only_to_tell_trackers_apart(folder):
+def test_summary_lists_the_best_first_and_names_kept_versions(folder):
     for sequence in "ab":
         store(folder, "Y@v2", sequence, ["S", *[0.9] * 39], filter_seconds=None)
     (folder / "results/X").rename(folder / "results/X@v7")
     rows = [" ".join(line.split()) for line in summary(folder).splitlines()[3:6]]
     assert rows == [
         "Y (v2) 1.00 1.00 0.900 0.00 0.900 - 100",
-        "X 2.00 1.00 0.800 0.00 0.800 20.0 100",
+        "X (v7) 2.00 1.00 0.800 0.00 0.800 20.0 100",
         "Y 3.00 1.00 0.500 0.00 0.500 10.0 50",
     ]
 

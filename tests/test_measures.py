@@ -1,5 +1,8 @@
 """The measures on examples worked by hand, and against the toolkit's own functions where those are right."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,8 +10,11 @@ from hypothesis import strategies as st
 from made_results import CODES, wander
 from scipy import ndimage
 from vot.analysis.supervised import compute_eao_curve
+from vot.region import Rectangle, calculate_overlap
 
-from vot_trackers.toolkit.analyses import accuracy, eao, efo, onepass, ranking, speed
+from vot_trackers.toolkit import efo
+from vot_trackers.toolkit.analyses import accuracy, bootstrap, eao, onepass, ranking, speed
+from vot_trackers.toolkit.analyses.overlap import pixel_overlaps
 from vot_trackers.toolkit.analyses.runs import TRACKED, Run, Truth
 from vot_trackers.toolkit.analyses.supervised import score_supervised
 
@@ -16,9 +22,11 @@ nan = np.nan
 
 
 def run(frames, seconds=0.01, reference=0.2, boxes=None):
+    """A frame is an overlap, one of `CODES`, NaN for an absent target, or "?" for an unlabelled one."""
     states = np.array([CODES.get(frame, TRACKED) for frame in frames])
-    overlaps = np.array([nan if frame in CODES else frame for frame in frames])
-    return Run(states, overlaps, np.array(boxes, float), *(np.ones(len(frames)) * v for v in (seconds, reference)))
+    overlaps = np.array([nan if frame in (*CODES, "?") else frame for frame in frames])
+    times = (np.ones(len(frames)) * value for value in (seconds, reference))
+    return Run(states, overlaps, np.array(boxes, float), *times, unlabelled=np.array([f == "?" for f in frames]))
 
 
 def truth(length, name="clip", **tags):
@@ -62,6 +70,56 @@ def test_eao_worked_example():
     expected = [1, 2.4 / 3, 2.2 / 3, (0.4 + 1) / 2, (0.3 + 1) / 2, 1.2 / 5, 1.2 / 6]
     np.testing.assert_allclose(curve, expected)
     assert eao.score(curve, 4, 6) == pytest.approx((0.7 + 0.65 + 0.24) / 3)
+
+
+@pytest.mark.parametrize("gap", [nan, "?"])
+def test_a_frame_without_a_true_box_is_no_miss(gap):
+    np.testing.assert_allclose(phi([[run(["S", gap, gap, 0.8, gap, 0.8, gap])]], 7), [1] + [0.8] * 6)
+
+
+def test_an_absent_target_takes_no_time_and_an_unlabelled_one_does():
+    absent, unlabelled = (phi([[run(["S", 0.6, gap, gap, 0.6, "F"])]], 7)[-1] for gap in (nan, "?"))
+    assert (absent, unlabelled) == pytest.approx((1.2 / 4, 2.4 / 6))
+
+
+def test_sparse_labels_give_about_the_eao_of_dense_ones_when_the_tracker_fails():
+    dense = ["S", *[0.8] * 96, *[0.6, 0.4, 0.2], "F"]
+    sparse = [frame if index % 5 == 0 else "?" for index, frame in enumerate(dense)]
+    assert eao.score(phi([[run(sparse)]], 300), 50, 300) == pytest.approx(
+        eao.score(phi([[run(dense)]], 300), 50, 300), abs=0.005
+    )
+
+
+def test_a_sequence_with_no_true_box_after_the_burn_in_does_not_lower_accuracy():
+    field = [[[run(["S", *[0.7] * 19])], [run(["S", 0.7, *[nan] * 18])]]]
+    assert score_supervised([truth(20, "a"), truth(20, "b")], field, (5, 20), 10, 30)[0].accuracy == pytest.approx(0.7)
+
+
+def test_resampled_eao_is_the_eao_of_each_resample():
+    rng = np.random.default_rng(2)
+    terms = np.array(
+        [eao.curve_terms([run(wander(rng, n, 0.6, risk))], 90) for n, risk in ((9, 0), (40, 0), (70, 0.05))]
+    )
+    draws = bootstrap.resample(3)[:60]
+    each = [eao.score(eao.curve(np.tensordot(draw, terms, 1)), 20, 60) for draw in draws]
+    np.testing.assert_allclose(eao.resampled(terms, draws, 20, 60), each)
+
+
+places, sides = st.integers(-40, 130).map(lambda n: n / 4), st.integers(1, 80).map(lambda n: n / 4)
+
+
+@given(st.lists(st.tuples(*[st.tuples(places, places, sides, sides)] * 2), min_size=20, max_size=40))
+def test_pixel_overlap_is_the_toolkits(pairs):
+    first, second = np.moveaxis(np.array(pairs), 1, 0)
+    stock = [calculate_overlap(Rectangle(*a), Rectangle(*b), (24, 20)) for a, b in pairs]
+    assert pixel_overlaps(first, second, (24, 20)).tolist() == stock
+
+
+def test_measures_load_neither_the_toolkit_nor_matplotlib():
+    code = """import importlib, pkgutil, sys, vot_trackers.toolkit.analyses as package, vot_trackers.toolkit.scoring
+for module in pkgutil.iter_modules(package.__path__, package.__name__ + "."): importlib.import_module(module.name)
+print(*{"vot", "matplotlib", "numba"} & set(sys.modules))"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"
 
 
 def test_eao_weighs_a_sequence_once_however_often_it_ran():
@@ -197,6 +255,6 @@ def test_one_pass_worked_example():
     np.testing.assert_allclose(overlap, [1, 80 / 120, 0.5, 0, 0, nan])
     np.testing.assert_allclose(distance, [0, 2, 2.5, 50, np.inf, nan])
     scores = onepass.score_one_pass([target], [[once]])
-    assert (scores.accuracy, scores.error, scores.precision, scores.seconds) == pytest.approx((0.4, 0.6, 0.6, 3))
+    assert (scores.accuracy, scores.error, scores.precision, scores.seconds) == pytest.approx((0.6, 0.4, 0.6, 3))
     assert scores.auc == pytest.approx((20 + 14 + 10) / 21 / 5)  # the thresholds that each frame passes
     assert scores.precision_curve[49:] == [0.6, 0.8]

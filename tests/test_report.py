@@ -1,15 +1,17 @@
 """`vot report` in its three formats, and what the figures put where."""
 
+import csv
+import errno
 import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 from made_results import command, make_workspace, store
-from vot.analysis import Sorting
 from vot.utilities.cli import do_report
 
 from vot_trackers.errors import InputError
@@ -54,16 +56,22 @@ def report(folder, kind, **options):
     return folder / "reports/out"
 
 
+def compiled(folder, name):
+    done = subprocess.run(["pdflatex", "-halt-on-error", name], cwd=folder, capture_output=True, input=b"")
+    assert done.returncode == 0, done.stdout[-2000:]
+    return done.stdout
+
+
 def test_html_is_whole_offline_and_keeps_names_as_text(tmp_path):
     folder = workspace(tmp_path)
     page = Page(report(folder, "html") / "report.html")
     assert page.tags.count("svg") == len(SUPERVISED) + 2
-    assert page.tags.count("figcaption") == page.tags.count("svg") + page.tags.count("table")
-    assert all(link.startswith("#") for link in page.links)
+    assert page.tags.count("figcaption") == page.tags.count("svg") + page.tags.count("table") + 1  # the failures
+    assert all(link.startswith(("#", "data:image/jpeg;")) for link in page.links)
     assert not {"i", "script"} & set(page.tags)
-    start = page.texts.index(ODD_LABEL)
+    start = page.texts.index(f"{ODD_LABEL} (v1)")
     assert page.texts[start + 1 : start + 8] == ["1.00", "1.00", "0.800", "0.00", "0.800", "20.0", "100"]
-    assert {f"{ODD_LABEL} [0.800]", ODD_SEQUENCE, "occlusion", "X@v1"} <= set(page.texts)
+    assert {f"{ODD_LABEL} (v1) [0.800]", ODD_SEQUENCE, "occlusion", "X@v1"} <= set(page.texts)
     assert any(re.search(r"lengths \d+ to \d+, estimated", text) for text in page.texts)
 
     store(folder, "X@v1", "b", ["S", *[0.62] * 49])
@@ -89,9 +97,9 @@ def test_latex_escapes_names_and_writes_only_into_its_folder(tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     out = report(workspace(tmp_path), "latex")
     source = (out / "report.tex").read_text(encoding="utf-8")
-    assert r"{<b>50\% \& \$\textbackslash{}x\_\$ \#\{ö中}" in source
+    assert r"{\textless{}b\textgreater{}50\% \& \$\textbackslash{}x\_\$ \#\{ö中 (v1)}" in source
     pictures = re.findall(r"includegraphics\[.*?\]\{(.*?)\}", source)
-    assert sorted(pictures) == sorted(path.name for path in out.glob("*.pdf"))
+    assert sorted(pictures) == sorted(path.name for path in out.iterdir() if path.suffix in (".pdf", ".jpg"))
     assert [path.name for path in tmp_path.iterdir()] == ["w"]
 
 
@@ -99,14 +107,59 @@ def test_latex_escapes_names_and_writes_only_into_its_folder(tmp_path, monkeypat
 @pytest.mark.parametrize("template", ["custom", "otb"])
 def test_latex_compiles(tmp_path, template):
     out = report(workspace(tmp_path, template), "latex")
-    done = subprocess.run(["pdflatex", "-halt-on-error", "report.tex"], cwd=out, capture_output=True, input=b"")
-    assert done.returncode == 0, done.stdout[-2000:]
+    compiled(out, "report.tex")
+    inputs = "\n\n".join(rf"\input{{tables/{path.name}}}" for path in sorted(out.glob("tables/*.tex")))
+    start = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (out / "paper.tex").write_text(f"{start}\n{inputs}\n\\end{{document}}\n")
+    assert inputs and b"Overfull" not in compiled(out, "paper.tex")
+
+
+def test_each_table_is_also_a_csv_with_every_digit_and_no_formula(tmp_path):
+    folder = workspace(tmp_path)
+    (folder / "trackers.ini").write_text((folder / "trackers.ini").read_text().replace("label = Y", "label = =1+1"))
+    out = report(folder, "html")
+    assert (
+        len([*out.glob("tables/*.csv")])
+        == len([*out.glob("tables/*.tex")])
+        == Page(out / "report.html").tags.count("table")
+    )
+    with open(out / "tables/baseline_results.csv", encoding="utf-8", newline="") as file:
+        first, second = csv.DictReader(file)
+    assert (first["Tracker"], second["Tracker"]) == (f"{ODD_LABEL} (v1)", "'=1+1")
+    assert float(second["Accuracy"]) == pytest.approx(0.4, abs=1e-12)
+    assert (out / "tables/baseline_intervals.csv").read_text("utf-8").startswith("Tracker,Accuracy low,Accuracy high,")
+
+
+def test_failures_are_pictured_up_to_a_limit_that_the_trackers_share(tmp_path):
+    folder = make_workspace(tmp_path / "w", {"a": 400}, {"X": "X", "Y": "Y"})
+    store(folder, "X", "a", ["S", 0.5, 0.5, *"F...."] * 50)
+    store(folder, "Y", "a", ["S", *[0.5] * 398, "F"])
+    page = Page(report(folder, "html") / "report.html")
+    assert page.tags.count("img") == 24 and {"X on a, frame 4", "Y on a, frame 400"} <= set(page.texts)
+    assert any("24 of the 51 failures" in text for text in page.texts)
+
+
+@pytest.mark.parametrize(("kind", "name"), [("html", "report.html"), ("latex", "report.tex")])
+def test_a_full_disk_leaves_no_cut_report(tmp_path, monkeypatch, kind, name):
+    folder = make_workspace(tmp_path / "w", {"a": 20}, {"X": "X"}, "otb")
+    store(folder, "X", "a", ["S", *[0.5] * 19])
+    write = Path.write_bytes
+
+    def filling(path, data):
+        write(path, data[:100] if name in path.name else data)
+        if name in path.name:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", filling)
+    with pytest.raises(OSError, match="No space"):
+        report(folder, kind)
+    assert not list((folder / "reports").rglob(f"*{name}*"))
 
 
 def test_one_pass_table_of_the_otcs_paper(tmp_path):
     texts = Page(report(workspace(tmp_path, "otb"), "html", sequences="b") / "report.html").texts
-    assert "|b|Y|0.50|0.020|0.980|" in "|".join(texts)  # only the start frame of 50 is above 0.5
-    assert any("share of frames with overlap above 0.5" in text for text in texts)
+    assert "|b|Y|0.50|0.020|0.980|" in "|".join(texts)  # Only the start frame of 50 is within 20 pixels.
+    assert any("accuracy is the share of frames within 20 pixels" in text for text in texts)
 
 
 def test_incomplete_tracker_is_named_and_no_tracker_is_an_error(tmp_path):
@@ -138,11 +191,11 @@ def test_rank_plot_has_the_best_at_top_right_and_a_legend_of_distinct_looks():
 
 
 def test_timeline_marks_the_failed_frames():
-    figure = figures.timeline(LOOKS[:1], [np.full(9, 0.5)], [np.arange(9) == 3], "clip")
+    figure = figures.timeline(LOOKS[:1], np.full((1, 9), 0.5), np.arange(9)[None] == 3, "clip")
     assert [list(line.get_xdata()) for line in figure.axes[0].lines if line.get_marker() == "X"] == [[4]]
 
 
 def test_places_follow_the_printed_values():
-    cells = placed([0.5, 0.904, None, 0.896, 0.7, 0.1], 2, Sorting.DESCENDING)
+    cells = placed([0.5, 0.904, None, 0.896, 0.7, 0.1], 2, 1)
     assert [cell.text for cell in cells] == ["0.50", "0.90", "-", "0.90", "0.70", "0.10"]
     assert [cell.place for cell in cells] == [None, 1, None, 1, 3, None]

@@ -65,7 +65,7 @@ def test_a_download_is_loadable_under_the_official_protocol(tmp_path, site, temp
     ]
     assert (workspace.dataset["birds"].frame(4).image()[:, :, 0] == clip(5)[0][4]).all()
     assert (workspace.stack["baseline"].repetitions, workspace.stack["baseline"].skip_initialize) == (15, 5)
-    assert workspace.registry.identifiers() == sorted(vot_trackers.names())
+    assert set(workspace.registry.identifiers()) >= set(vot_trackers.names())
     assert not list((tmp_path / "space").rglob("*.zip"))
     shutil.rmtree(tmp_path / "site")  # A second time fetches nothing.
     assert make(tmp_path / "space", "--template", template, "--url", f"{site}/{file}") == 0
@@ -86,7 +86,9 @@ def test_a_failed_download_leaves_nothing_and_says_how_to_use_a_local_copy(tmp_p
     assert make(tmp_path / "new/space", "--template", "ltir", "--url", f"{site}/{file}") == 1
     error = capsys.readouterr().err
     assert cause in error and "--data" in error
-    assert not (tmp_path / "new").exists()
+    # What was fetched whole is kept for the next attempt.
+    assert [path.name for path in tmp_path.glob("new/space/*")] == ["cache"] * (file == "gap.json")
+    assert (tmp_path / "new").exists() == (file == "gap.json")
 
 
 def test_making_it_again_keeps_every_file_and_restores_a_missing_one(tmp_path):

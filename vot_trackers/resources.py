@@ -12,3 +12,7 @@ def _shipped(name: str) -> Path:
 
 MODELS = _shipped("models")
 TEMPLATES = _shipped("workspace_templates")
+
+
+def templates() -> list[str]:
+    return sorted(config.parent.name for config in TEMPLATES.glob("*/config.yaml"))

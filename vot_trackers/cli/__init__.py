@@ -4,9 +4,11 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from vot_trackers import __version__
 from vot_trackers.errors import InputError
+from vot_trackers.footage.sources.addresses import redacted
 
 COMMANDS = {
     "list": "show the tracker ids, or one tracker's options",
@@ -24,6 +26,11 @@ _NO_TOOLKIT = (
     "this command needs the VOT toolkit, and its package {} is not installed. A plain install brings the toolkit on "
     "x86-64 Linux and Windows. Elsewhere, install this project with its extra [toolkit], which needs a C++ compiler"
 )
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(redacted(message))  # It may quote a URL with a password.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -44,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="vot-trackers", description="Correlation-filter trackers for thermal video.")
+    parser = _Parser(prog="vot-trackers", description="Correlation-filter trackers for thermal video.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

@@ -4,7 +4,7 @@ import argparse
 import shlex
 from pathlib import Path
 
-from vot_trackers.toolkit.workspaces import make_workspace, templates
+from vot_trackers.resources import templates
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,11 +13,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--data", type=Path, metavar="PATH", help="one sequence, a folder of them or a zip")
     source.add_argument("--url", help="download the template's data set from this address, not the official one")
+    parser.add_argument("--raw", metavar="WxH:TYPE", help="the frames of headerless recordings, such as 160x120:uint16")
 
 
 def run(args: argparse.Namespace) -> int:
+    from vot_trackers.toolkit.workspaces import make_workspace  # Here, so that --help need not load it.
+
     template = args.template or ("custom" if args.data else "demo")
-    fresh = make_workspace(args.folder, template, args.data, args.url)
+    fresh = make_workspace(args.folder, template, args.data, args.url, args.raw)
     count = len((args.folder / "sequences" / "list.txt").read_bytes().splitlines())
     state = "ready" if fresh else "already made"
     print(f"{args.folder} is {state}: {template} template, {count} sequence{'s' * (count != 1)}.")

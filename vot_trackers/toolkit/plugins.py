@@ -1,49 +1,60 @@
-"""The analyses `vot_measures` and `otb_measures`, which a stack lists under an experiment."""
+"""The analyses that a stack lists under an experiment: the toolkit's shells around `analyses.methods`."""
 
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import Future
-from dataclasses import asdict, dataclass
-from typing import Any, Generic, TypeVar
+from contextlib import contextmanager
+from typing import Any
 
-from attributee import Float, Integer
+from attributee import Float, Integer, String
 from vot import get_logger
 from vot.analysis import Analysis, Axes, Measure, Sorting
 from vot.dataset import Sequence
 from vot.experiment import Experiment
 from vot.experiment.multirun import SupervisedExperiment, UnsupervisedExperiment
+from vot.experiment.multistart import MultiStartExperiment
 from vot.tracker import Tracker
 from vot.utilities.data import Grid
 
 from vot_trackers.errors import InputError
-from vot_trackers.toolkit.analyses.eao import estimate_interval
-from vot_trackers.toolkit.analyses.onepass import OnePassScores, score_one_pass
-from vot_trackers.toolkit.analyses.runs import Run, Truth
-from vot_trackers.toolkit.trajectories import load_runs, load_truth
-from vot_trackers.toolkit.analyses.supervised import SupervisedScores, score_supervised
+from vot_trackers.footage.datasets.benchmarks import BENCHMARKS
+from vot_trackers.toolkit import experiments, registry, versions
+from vot_trackers.toolkit.analyses import methods
+from vot_trackers.toolkit.analyses.methods import Entry, Evaluation, Method
+from vot_trackers.toolkit.trajectories import load_runs, load_scene, thermal_file
 
-FORMAT_VERSION = 1  # of the record that ends a tracker's row in the output of `vot analysis`
-MAX_LENGTH = 100_000  # frames; the upper limit of EAO's interval
-Scores = TypeVar("Scores")
-
-
-@dataclass(frozen=True)
-class Entry(Generic[Scores]):
-    reference: str
-    label: str
-    runs: list[list[Run]]  # by sequence, then repetition
-    scores: Scores
+THERMAL_ONLY = "thermal_only"  # a tracker's tag in trackers.ini
+_DIRECTIONS = {1: Sorting.DESCENDING, -1: Sorting.ASCENDING}
+_shared: list[dict[Any, Evaluation]] = []
 
 
-@dataclass(frozen=True)
-class Evaluation(Generic[Scores]):
-    truths: list[Truth]
-    entries: list[Entry[Scores]]  # best first
-    left_out: dict[str, str]  # the cause, by label
+@contextmanager
+def shared_evaluations() -> Iterator[None]:
+    """Within this, the table, the analysis and the report of the same trackers read the result files only once."""
+    _shared.append({})
+    try:
+        yield
+    finally:
+        _shared.pop()
+
+
+def evaluate(method: Method, experiment: Experiment, trackers: list[Tracker], sequences: list[Sequence]) -> Evaluation:
+    """Scores the trackers that have results for every sequence; a part of the data set would not be comparable."""
+    if not sequences:
+        raise InputError("no sequence is selected")
+    chosen = frozenset(tracker.reference for tracker in trackers), tuple(sequence.name for sequence in sequences)
+    known, key = _shared[-1] if _shared else {}, (repr(method), experiment.identifier, chosen)
+    if key not in known:
+        known[key] = _evaluate(method, experiment, trackers, sequences)
+    return known[key]
 
 
 def labels(trackers: list[Tracker]) -> dict[str, str]:
-    """A readable name for each reference. The version or the id shows only where it tells two trackers apart."""
-    plain = {t.reference: t.label.removesuffix(f" ({t.version})") for t in trackers}
+    """A readable name for each reference. The id, or the version that runs today, shows only to tell two apart."""
+    plain = {
+        t.reference: t.label if versions.is_named_version(t) else t.label.removesuffix(f" ({t.version})")
+        for t in trackers
+    }
     full = {t.reference: t.label for t in trackers}
     plain_uses, full_uses = Counter(plain.values()), Counter(full.values())
     return {
@@ -52,43 +63,72 @@ def labels(trackers: list[Tracker]) -> dict[str, str]:
     }
 
 
+def _evaluate(method: Method, experiment: Experiment, given: list[Tracker], sequences: list[Sequence]) -> Evaluation:
+    trackers, causes = {tracker.reference: tracker for tracker in sorted(given, key=repr)}, {}
+    for reference, tracker in trackers.items():
+        try:
+            trackers[reference] = experiments.as_stored(experiment, tracker, sequences)
+        except InputError as error:
+            causes[reference] = str(error)
+    field: dict[str, list] = {reference: [] for reference in trackers if reference not in causes}
+    truths, thermal_only = [], set()
+    for sequence in sequences:  # the outer loop, as the toolkit keeps only so many loaded
+        scene = load_scene(sequence)
+        truths.append(scene.truth)
+        for reference in list(field):
+            try:
+                field[reference].append(load_runs(experiment, trackers[reference], sequence, scene))
+            except InputError as error:
+                causes[reference] = str(error)
+                del field[reference]
+        thermal_only |= {reference for reference in field if _sees_only_thermal(trackers[reference], sequence)}
+    names = labels(list(trackers.values()))
+    scores = method.score(truths, list(field.values())) if field else []
+    entries = [
+        Entry(key, names[key] + methods.THERMAL_MARK * (key in thermal_only), runs, each, key in thermal_only)
+        for (key, runs), each in zip(field.items(), scores, strict=True)
+    ]
+    left_out = {key: methods.LeftOut(names[key], cause) for key, cause in sorted(causes.items())}
+    ranked = methods.ranked(method, entries)
+    return Evaluation(method, truths, ranked, left_out, lambda index, frame: thermal_file(sequences[index], frame))
+
+
+def _sees_only_thermal(tracker: Tracker, sequence: Sequence) -> bool:
+    """Whether the set has a visible channel too, which the tracker did not use."""
+    if sequence.metadata("visible_channel"):  # The import took the thermal one alone.
+        return bool(tracker.describe()["command"]) or tracker.tagged(THERMAL_ONLY)
+    return {"ir", "color"} <= set(sequence.channels()) and bool(
+        registry.our_id(tracker) or tracker.tagged(THERMAL_ONLY)
+    )
+
+
 class Measures(Analysis):
     """Computed from the result files every time: the toolkit's cache is keyed by names alone, and would go stale."""
 
-    COLUMNS: tuple[tuple[str, str, Sorting], ...]  # field of the scores, heading, direction
-    HEADLINE: str  # the field that orders the trackers
+    EXPERIMENT: type[Experiment]
 
-    def score(self, truths: list[Truth], field: list[list[list[Run]]]) -> list[Any]:
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.method()  # checks the settings
+
+    def method(self) -> Method:
         raise NotImplementedError
 
-    def evaluate(self, experiment: Experiment, trackers: list[Tracker], sequences: list[Sequence]) -> Evaluation[Any]:
-        """Scores the trackers that have results for every sequence; a part of the data set would not be comparable."""
-        if not sequences:
-            raise InputError("no sequence is selected")
-        names = labels(trackers)
-        field, left_out = {}, {}
-        for reference, tracker in sorted({t.reference: t for t in trackers}.items()):
-            try:
-                field[reference] = [load_runs(experiment, tracker, sequence) for sequence in sequences]
-            except InputError as error:
-                left_out[names[reference]] = str(error)
-        truths = [load_truth(sequence) for sequence in sequences]
-        scores = self.score(truths, list(field.values())) if field else []
-        entries = [Entry(key, names[key], runs, each) for (key, runs), each in zip(field.items(), scores, strict=True)]
-        return Evaluation(truths, sorted(entries, key=lambda e: -getattr(e.scores, self.HEADLINE)), left_out)
+    def compatible(self, experiment: Experiment) -> bool:
+        return isinstance(experiment, self.EXPERIMENT)
 
     def compute(self, experiment: Experiment, trackers: list[Tracker], sequences: list[Sequence], _: Any) -> Grid:
         """A row per tracker: the columns of `describe`, then a record of everything by name."""
-        evaluation = self.evaluate(experiment, trackers, sequences)
-        records = {entry.reference: asdict(entry.scores) for entry in evaluation.entries}
-        names = labels(trackers)
+        method = self.method()
+        evaluation = evaluate(method, experiment, trackers, sequences)
+        records = {entry.reference: entry.record() for entry in evaluation.entries}
         grid = Grid(len(trackers), 1)
         for row, tracker in enumerate(trackers):
-            record = records.get(tracker.reference) or {"left_out": evaluation.left_out[names[tracker.reference]]}
+            record = records.get(tracker.reference) or {"left_out": evaluation.left_out[tracker.reference].cause}
             if "left_out" in record:
                 get_logger().warning("%s is left out: %s", tracker.reference, record["left_out"])
-            record = {"format": FORMAT_VERSION, "tracker": tracker.reference, **record}
-            grid[row, 0] = (*(record.get(key) for key, _, _ in self.COLUMNS), record)
+            record = {"format": method.version, "tracker": tracker.reference, **record}
+            grid[row, 0] = (*(record.get(column.key) for column in method.columns), record)
         return grid
 
     def commit(self, experiment: Experiment, trackers: list[Tracker], sequences: list[Sequence]) -> Future[Grid]:
@@ -98,7 +138,7 @@ class Measures(Analysis):
         return future
 
     def describe(self) -> tuple[Measure | None, ...]:
-        return (*(Measure(heading, direction=direction) for _, heading, direction in self.COLUMNS), None)
+        return (*(Measure(c.heading, direction=_DIRECTIONS[c.better]) for c in self.method().columns), None)
 
     @property
     def axes(self) -> Axes:
@@ -114,53 +154,57 @@ class VotMeasures(Measures):
     high = Integer(default=None, description="Last length of EAO's interval")
     burnin = Integer(default=10, val_min=0, description="Frames left out of accuracy, from each start on")
     sensitivity = Float(default=30, val_min=1, description="Frames for which the raw plot gives the reliability")
+    EXPERIMENT, _title_default = SupervisedExperiment, "VOT measures"
 
-    COLUMNS = (
-        ("accuracy_rank", "Acc. rank", Sorting.ASCENDING),
-        ("robustness_rank", "Rob. rank", Sorting.ASCENDING),
-        ("accuracy", "Accuracy", Sorting.DESCENDING),
-        ("failures", "Failures", Sorting.ASCENDING),
-        ("eao", "EAO", Sorting.DESCENDING),
-        ("efo", "EFO", Sorting.DESCENDING),
-        ("fps", "fps", Sorting.DESCENDING),
-    )
-    HEADLINE = "eao"
-    _title_default = "VOT measures"
+    def method(self) -> Method:
+        return methods.Supervised(self.low, self.high, self.burnin, self.sensitivity)
 
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        if (self.low, self.high) != (None, None) and not 1 <= (self.low or 0) <= (self.high or 0) <= MAX_LENGTH:
-            raise InputError(f"vot_measures needs both low and high, with 1 <= low <= high <= {MAX_LENGTH}, or neither")
 
-    def compatible(self, experiment: Experiment) -> bool:
-        return isinstance(experiment, SupervisedExperiment)
+class MultiStartMeasures(Measures):
+    low = Integer(default=None, description="First length of EAO's interval; estimated if absent")
+    high = Integer(default=None, description="End of EAO's interval")
+    threshold = Float(default=0.1, val_min=0, val_max=1, description="An overlap up to this is a miss")
+    grace = Integer(default=10, val_min=1, description="Misses in a row that make a failure")
+    EXPERIMENT, _title_default = MultiStartExperiment, "Multi-start measures"
 
-    def score(self, truths: list[Truth], field: list[list[list[Run]]]) -> list[SupervisedScores]:
-        lengths = (self.low, self.high) if self.low else estimate_interval([len(truth) for truth in truths])
-        return score_supervised(truths, field, lengths, self.burnin, self.sensitivity)
+    def method(self) -> Method:
+        return methods.MultiStart(self.low, self.high, self.threshold, self.grace)
 
 
 class OtbMeasures(Measures):
-    COLUMNS = (
-        ("auc", "Success (AUC)", Sorting.DESCENDING),
-        ("precision", "Precision", Sorting.DESCENDING),
-        ("accuracy", "Accuracy", Sorting.DESCENDING),
-        ("error", "Average error", Sorting.ASCENDING),
-        ("seconds", "Elapsed (s)", Sorting.ASCENDING),
-        ("efo", "EFO", Sorting.DESCENDING),
-        ("fps", "fps", Sorting.DESCENDING),
-    )
-    HEADLINE = "auc"
-    _title_default = "One-pass measures"
+    EXPERIMENT, _title_default = UnsupervisedExperiment, "One-pass measures"
 
-    def compatible(self, experiment: Experiment) -> bool:
-        return isinstance(experiment, UnsupervisedExperiment)
-
-    def score(self, truths: list[Truth], field: list[list[list[Run]]]) -> list[OnePassScores]:
-        return [score_one_pass(truths, tracker) for tracker in field]
+    def method(self) -> Method:
+        return methods.OnePass()
 
 
-def measures_for(experiment: Experiment) -> list[Measures]:
-    """The experiment's own analyses of ours; under another stack, the one that fits it with its defaults."""
-    listed = [analysis for analysis in experiment.analyses if isinstance(analysis, Measures)]
-    return listed or [analysis for analysis in (VotMeasures(), OtbMeasures()) if analysis.compatible(experiment)]
+class LongTermMeasures(Measures):
+    EXPERIMENT, _title_default = UnsupervisedExperiment, "Long-term measures"
+
+    def method(self) -> Method:
+        return methods.LongTerm()
+
+
+class BenchmarkMeasures(Measures):
+    benchmark = String(description="The benchmark whose own toolkit is followed, by the name of its template")
+    EXPERIMENT, _title_default = UnsupervisedExperiment, "Benchmark measures"
+
+    def method(self) -> Method:
+        if self.benchmark not in BENCHMARKS:
+            raise InputError(f"there is no benchmark {self.benchmark!r}; the choices are {', '.join(BENCHMARKS)}")
+        return methods.Official(BENCHMARKS[self.benchmark])
+
+
+def methods_for(experiment: Experiment) -> list[Method]:
+    """Those of the experiment's analyses that are ours; under another stack, the one that does what its own do."""
+    if listed := [analysis.method() for analysis in experiment.analyses if isinstance(analysis, Measures)]:
+        return listed
+    if isinstance(experiment, MultiStartExperiment):
+        bounds = next(((a.low, a.high) for a in experiment.analyses if hasattr(a, "low")), ())
+        return [methods.MultiStart(*bounds)]
+    if isinstance(experiment, SupervisedExperiment):
+        return [methods.Supervised()]
+    if any(type(analysis).__module__ == "vot.analysis.longterm" for analysis in experiment.analyses):
+        return [methods.LongTerm()]
+    # On transformed sequences, such as those of the test for re-detection, OTB's measures would mean nothing.
+    return [methods.OnePass()] if isinstance(experiment, UnsupervisedExperiment) and not experiment.transformers else []

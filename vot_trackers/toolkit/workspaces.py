@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from vot_trackers.errors import InputError
 from vot_trackers.footage import synthetic
+from vot_trackers.footage.datasets.benchmarks import BENCHMARKS
 from vot_trackers.footage.datasets.sequences import import_sequences
 from vot_trackers.resources import TEMPLATES
 from vot_trackers.toolkit import registry
@@ -26,16 +27,14 @@ _SCENES = "synthetic scenes"
 _FILES = "trackers.ini", "stack.yaml", "config.yaml"  # The last one makes the folder a workspace.
 
 
-def templates() -> list[str]:
-    return sorted(config.parent.name for config in TEMPLATES.glob("*/config.yaml"))
-
-
-def make_workspace(folder: Path, template: str, data: Path | None = None, url: str | None = None) -> bool:
+def make_workspace(
+    folder: Path, template: str, data: Path | None = None, url: str | None = None, raw: str | None = None
+) -> bool:
     """Make the workspace whole or not at all, or bring one of the same origin up to date. True if sequences were added.
 
     No file is ever replaced: sequences whose source has changed are set aside.
     """
-    origin = _origin(template, data, url)
+    origin = _origin(template, data, url, raw)
     if data and folder.resolve().is_relative_to(data.resolve()):
         raise InputError(f"{folder} lies inside the data, which is never changed; choose a folder outside {data}")
     if folder.exists() and not folder.is_dir():
@@ -44,7 +43,7 @@ def make_workspace(folder: Path, template: str, data: Path | None = None, url: s
     with _scratch(folder) as scratch:
         plain_path(str(folder.absolute()))
         if fresh := _needs_sequences(folder, origin):
-            _gather(origin["source"], data, scratch)
+            _gather(origin, data, raw, scratch)
         for file in (TEMPLATES / template).iterdir():
             shutil.copyfile(file, scratch / file.name)
         (scratch / "trackers.ini").write_text(registry.text())
@@ -63,10 +62,12 @@ def make_workspace(folder: Path, template: str, data: Path | None = None, url: s
     return fresh
 
 
-def _origin(template: str, data: Path | None, url: str | None) -> dict[str, Any]:
+def _origin(template: str, data: Path | None, url: str | None, raw: str | None) -> dict[str, Any]:
     """The source, and a signature that changes when the source does."""
     if url and template not in URLS:
         raise InputError(f"--url is for the templates that download: {', '.join(URLS)}")
+    if raw and not data:
+        raise InputError("--raw describes headerless recordings under --data")
     if template == "demo":
         if data:
             raise InputError("the demo template makes its own sequences; for yours, leave --template out")
@@ -74,15 +75,26 @@ def _origin(template: str, data: Path | None, url: str | None) -> dict[str, Any]
     elif data:
         if not data.exists():
             raise InputError(f"{data} is not a file or folder")
-        walked = (Path(root, name) for root, _, names in os.walk(data, followlinks=True) for name in names)
-        files = [path for path in (data, *sorted(walked)) if path.is_file()]
-        states = [(str(path.relative_to(data)), (stat := path.stat()).st_size, stat.st_mtime_ns) for path in files]
-        source, signature = str(data.resolve()), digest(states)
+        source, signature = str(data.resolve()), digest(_states(data) + [raw] * bool(raw))
     elif template in URLS:
         source = signature = url or URLS[template]
     else:
         raise InputError(f"the {template} template has no sequences of its own: give --data PATH")
     return {"format": FORMAT_VERSION, "template": template, "source": source, "signature": signature}
+
+
+def _states(data: Path) -> list:
+    """Each file's name, size and time. There may be a million, which is too many for `Path`."""
+    top = os.path.join(data, "")
+    names = [
+        os.path.join(root, name)[len(top) :] for root, _, names in os.walk(top, followlinks=True) for name in names
+    ]
+    states = []
+    for name in ["."] if data.is_file() else sorted(names, key=lambda name: name.split(os.sep)):
+        with suppress(FileNotFoundError):  # a link to nothing
+            stat = os.stat(data if name == "." else top + name)
+            states.append((name, stat.st_size, stat.st_mtime_ns))
+    return states
 
 
 def _needs_sequences(folder: Path, origin: dict[str, Any]) -> bool:
@@ -98,19 +110,23 @@ def _needs_sequences(folder: Path, origin: dict[str, Any]) -> bool:
     return signature != origin["signature"] or not (folder / "sequences").exists()
 
 
-def _gather(source: str, data: Path | None, scratch: Path) -> None:
-    target = scratch / "sequences"
+def _gather(origin: dict[str, Any], data: Path | None, raw: str | None, scratch: Path) -> None:
+    source, target = origin["source"], scratch / "sequences"
     if data:
-        import_sequences(data, target)
+        import_sequences(data, target, BENCHMARKS.get(origin["template"]), raw)
     elif source == _SCENES:
         synthetic.write_scenes(scratch / "scenes")
         import_sequences(scratch / "scenes", target)
     else:
+        kept, fetched = scratch.with_name("download"), None  # It outlives a failure, so that the next attempt resumes.
         try:
-            import_sequences(download(source, scratch), target)
+            import_sequences(fetched := download(source, kept), target)
         except InputError as error:
-            cause = str(error).replace(str(scratch / "download.zip"), source)
+            if fetched and fetched.is_file():  # A zip is fetched anew by the next attempt.
+                shutil.rmtree(kept)
+            cause = str(error).replace(str(kept / "download.zip"), source)
             raise InputError(f"{cause}. To use a local copy, add --data with its zip or folder") from None
+        shutil.rmtree(kept)
 
 
 @contextmanager

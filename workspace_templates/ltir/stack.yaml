@@ -1,4 +1,5 @@
 # The challenge's protocol: results made with other repetitions or another skip are not comparable.
+# Overlap is the present toolkit's, clipped to the image. The challenge of 2015 used an older one that was not.
 title: VOT-TIR2015 challenge (LTIR)
 url: https://www.votchallenge.net/vot2015/
 experiments:

@@ -1,11 +1,14 @@
 """Percentile bootstrap over sequences."""
 
+from functools import lru_cache
+
 import numpy as np
 
 RESAMPLES = 2000
 Interval = tuple[float, float]
 
 
+@lru_cache(maxsize=8)
 def resample(sequences: int) -> np.ndarray:
     """How often each resample draws each sequence. The seed is fixed, so all trackers meet the same resamples."""
     return np.random.default_rng(0).multinomial(sequences, np.full(sequences, 1 / sequences), RESAMPLES).astype(float)

@@ -2,17 +2,29 @@
 
 import numpy as np
 
-from vot_trackers.toolkit.analyses.runs import FAILURE, START, Run
+from vot_trackers.toolkit.analyses.runs import FAILURE, START, Run, bridged
 
 
 def pieces(run: Run) -> list[tuple[np.ndarray, bool]]:
-    """Cuts a run at its restarts: each piece's overlaps after its start frame, and whether it ended in a failure."""
-    found = []
+    """Cuts a run at its restarts: each piece's overlaps after its start frame, and whether it ended in a failure.
+
+    An overlap is NaN where the target is absent.
+    """
+    found, overlaps = [], np.where(run.states == FAILURE, 0, run.overlaps)
     for start in np.flatnonzero(run.states == START):
         failures = np.flatnonzero(run.states[start:] == FAILURE)
-        end = start + failures[0] if len(failures) else None
-        found.append((np.nan_to_num(run.overlaps[start + 1 : end]), end is not None))
+        frames = slice(start + 1, start + failures[0] + 1 if len(failures) else None)
+        piece = bridged(overlaps[frames], None if run.unlabelled is None else run.unlabelled[frames])
+        found.append((piece[:-1], True) if len(failures) else (piece, False))
     return found
+
+
+def running_means(overlaps: np.ndarray) -> np.ndarray:
+    """The mean of the overlaps so far that are not NaN. Before the first of them it is that one; empty if none is."""
+    counts = np.cumsum(np.isfinite(overlaps))
+    if not counts.any():
+        return np.empty(0)
+    return (np.nancumsum(overlaps) / counts.clip(1))[np.arange(len(counts)).clip(counts.searchsorted(1))]
 
 
 def curve_terms(runs: list[Run], longest: int) -> np.ndarray:
@@ -22,10 +34,9 @@ def curve_terms(runs: list[Run], longest: int) -> np.ndarray:
     """
     terms = np.zeros((2, longest))
     for overlaps, failed in (piece for run in runs for piece in pieces(run)):
-        reach = longest if failed else min(longest, len(overlaps) + 1)
-        padded = np.pad(overlaps, (0, longest))[: reach - 1]
-        terms[0, :reach] += np.r_[1.0, np.cumsum(padded) / np.arange(1, reach)]
-        terms[1, :reach] += 1
+        means = np.r_[1.0, running_means(np.pad(overlaps, (0, longest * failed)))][:longest]
+        terms[0, : len(means)] += means
+        terms[1, : len(means)] += 1
     return terms / len(runs)
 
 

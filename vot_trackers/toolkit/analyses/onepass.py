@@ -10,7 +10,7 @@ from vot_trackers.toolkit.analyses.runs import START, Run, Truth
 
 OVERLAPS = np.arange(21) / 20  # thresholds of the success curve
 DISTANCES = np.arange(51)  # thresholds of the precision curve, pixels
-HALF, PRECISION_AT = 10, 20  # where the curves hold overlap 0.5 and 20 pixels
+PRECISION_AT = 20  # pixels
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Pass:
     """A tracker's result on one sequence."""
 
     seconds: float | None
-    accuracy: float  # share of frames with overlap above 0.5
+    accuracy: float  # the OT-CS paper's name for the precision
     error: float  # 1 - accuracy
     auc: float
     precision: float
@@ -62,6 +62,13 @@ def curves(runs: list[Run], truth: Truth) -> tuple[np.ndarray, np.ndarray]:
     return (overlap[present, None] > OVERLAPS).mean(axis=0), (distance[present, None] <= DISTANCES).mean(axis=0)
 
 
+def losses(overlap: np.ndarray) -> np.ndarray:
+    """Flags the frames on which the overlap falls to 0. Frames without a true box are passed over."""
+    lost, known = np.zeros(len(overlap), bool), np.flatnonzero(np.isfinite(overlap))
+    lost[known[1:]] = (overlap[known[1:]] == 0) & (overlap[known[:-1]] > 0)
+    return lost
+
+
 def elapsed(runs: list[Run]) -> float | None:
     """Seconds for the whole sequence, its start included."""
     totals = [np.nansum(run.seconds) for run in runs if np.isfinite(run.seconds).any()]
@@ -72,17 +79,18 @@ def score_one_pass(truths: list[Truth], tracker: list[list[Run]]) -> OnePassScor
     """`tracker[sequence]` holds the repetitions. Every sequence has the same weight."""
     success, precision = map(np.array, zip(*map(curves, tracker, truths), strict=True))
     passes = [
-        Pass(elapsed(runs), float(s[HALF]), float(1 - s[HALF]), float(s.mean()), float(p[PRECISION_AT]))
-        for runs, s, p in zip(tracker, success, precision, strict=True)
+        Pass(elapsed(runs), p, 1 - p, float(s.mean()), p)
+        for runs, s, p in zip(tracker, success, precision[:, PRECISION_AT].tolist(), strict=True)
     ]
     seconds = [each.seconds for each in passes if each.seconds is not None]
     count = len(truths)
     shares = bootstrap.resample(count) / count
+    near = float(precision[:, PRECISION_AT].mean())
     return OnePassScores(
         auc=float(success.mean()),
-        precision=float(precision[:, PRECISION_AT].mean()),
-        accuracy=float(success[:, HALF].mean()),
-        error=float(1 - success[:, HALF].mean()),
+        precision=near,
+        accuracy=near,
+        error=1 - near,
         seconds=sum(seconds) if len(seconds) == count else None,
         efo=speed.efo(tracker),
         fps=speed.fps(tracker),

@@ -6,7 +6,8 @@ from vot_trackers.toolkit.analyses.runs import START, Run
 
 
 def _updates(run: Run) -> np.ndarray:
-    return (run.states != START) & np.isfinite(run.seconds)
+    """A real-time experiment gives a time of 0 to the frames that it skips."""
+    return (run.states != START) & np.isfinite(run.seconds) & (run.seconds != 0)
 
 
 def fps(sequences: list[list[Run]]) -> float | None:

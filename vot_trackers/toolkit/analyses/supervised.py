@@ -7,7 +7,7 @@ import numpy as np
 from vot_trackers.toolkit.analyses import accuracy, bootstrap, eao, ranking, speed
 from vot_trackers.toolkit.analyses.accuracy import Part
 from vot_trackers.toolkit.analyses.bootstrap import Interval
-from vot_trackers.toolkit.analyses.runs import Run, Truth
+from vot_trackers.toolkit.analyses.runs import TRACKED, Run, Truth
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,9 @@ def totals(tracker: list[list[Run]], lengths: tuple[int, int], burn_in: int) -> 
     overlaps = [accuracy.frame_accuracy(runs, burn_in) for runs in tracker]
     failing = [accuracy.frame_failures(runs) for runs in tracker]
     parts = [accuracy.summarise(*pair) for pair in zip(overlaps, failing, strict=True)]
-    weights = np.array([part.frames for part in parts])
-    terms = np.array([eao.curve_terms(runs, max(*weights, lengths[1])) for runs in tracker])
+    frames = np.array([part.frames for part in parts])
+    weights = frames * [_can_score(runs[0], burn_in) for runs in tracker]
+    terms = np.array([eao.curve_terms(runs, max(*frames, lengths[1])) for runs in tracker])
     curve = eao.curve(terms.sum(axis=0))
     mean = float(_weighted_accuracy(parts, weights, np.ones(len(parts))))
     failures = float(sum(part.failures for part in parts))
@@ -95,5 +96,12 @@ def score_supervised(
     ]
 
 
+def _can_score(run: Run, burn_in: int) -> bool:
+    """False if there are frames after the burn-in, and none has a true box: no tracker could have an accuracy."""
+    later = slice(burn_in, None)
+    return not len(run.states[later]) or not ((run.states[later] == TRACKED) & np.isnan(run.overlaps[later])).all()
+
+
 def _weighted_accuracy(parts: list[Part], weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    return bootstrap.weighted_mean(np.array([part.accuracy or 0.0 for part in parts]), weights, draws)
+    values = np.array([part.accuracy or 0.0 for part in parts])
+    return bootstrap.weighted_mean(values, weights if weights.any() else np.ones(len(parts)), draws)

@@ -78,9 +78,9 @@ def ranks(looks: Sequence[Look], points: Sequence[tuple[float, float]]) -> Figur
     return _points(axes, looks, points)
 
 
-def raw_scores(looks: Sequence[Look], points: Sequence[tuple[float, float]], sensitivity: float) -> Figure:
-    """Takes (reliability, accuracy)."""
-    axes = _axes(looks, f"Robustness (reliability over {sensitivity:g} frames)", "Accuracy")
+def raw_scores(looks: Sequence[Look], points: Sequence[tuple[float, float]], xlabel: str) -> Figure:
+    """Takes (robustness, accuracy)."""
+    axes = _axes(looks, xlabel, "Accuracy")
     low, high = (np.min(points, axis=0) - 0.05).clip(0), (np.max(points, axis=0) + 0.05).clip(max=1)
     high[0] += 0.05 * (high[0] - low[0])  # A marker on the right edge would pass for one of the legend's.
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
@@ -118,6 +118,21 @@ def curves(
     return _figure(axes)
 
 
+def trade_off(
+    looks: Sequence[Look],
+    xs: Sequence[Sequence[float]],
+    ys: Sequence[Sequence[float]],
+    values: Sequence[float],
+    titles: tuple[str, str],
+) -> Figure:
+    """A curve per tracker in the unit square, with a marker where the harmonic mean of x and y is highest."""
+    axes = _axes(looks, *titles, values, ls="-")
+    axes.set(xlim=(0, 1), ylim=(0, 1.01))
+    for look, x, y in reversed(list(zip(looks, map(np.array, xs), map(np.array, ys), strict=True))):
+        axes.plot(x, y, lw=1.4, markevery=[int(np.argmax(x * y / (x + y).clip(1e-9)))], **look.style())
+    return _figure(axes)
+
+
 def _rows(looks: Sequence[Look], xlabel: str, height: float) -> Axes:
     """Axes with a row per tracker from the top down, the row of tracker i centred on -i."""
     lines = max(look.name.count("\n") + 1 for look in looks)
@@ -138,9 +153,7 @@ def intervals(looks: Sequence[Look], values: Sequence[float], spans: Sequence[In
     return _figure(axes)
 
 
-def timeline(
-    looks: Sequence[Look], overlaps: Sequence[np.ndarray], failures: Sequence[np.ndarray], name: str
-) -> Figure:
+def timeline(looks: Sequence[Look], overlaps: np.ndarray, failures: np.ndarray, name: str) -> Figure:
     """A strip per tracker, from overlap 0 at its foot to 1 at its top, with a cross on each frame that failed."""
     axes = _rows(looks, "Frame", 0.42)
     frames = np.arange(1, len(overlaps[0]) + 1)

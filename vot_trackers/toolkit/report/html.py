@@ -1,14 +1,16 @@
 """The report as one HTML file that needs no network and no script."""
 
-import io
+from base64 import b64encode
 from collections import Counter
 from html import escape
+from pathlib import Path
 
-from vot.workspace import Storage
-
-from vot_trackers.toolkit.report.document import PLACES, Chart, Document, Heading, Notice
+from vot_trackers.toolkit.report import sheets
+from vot_trackers.toolkit.report.document import Chart, Document, Gallery, Heading, Notice
 from vot_trackers.toolkit.report.tables import Table
+from vot_trackers.toolkit.whole import write_whole
 
+LONG = 60  # rows
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 900px; margin: 2em auto;
   padding: 0 1em; overflow-wrap: break-word }
@@ -26,6 +28,8 @@ tbody tr:nth-child(even) { background: #f5f5f5 } tbody tr:hover { background: #e
 .many thead th:not(.key) span { writing-mode: vertical-rl; rotate: 180deg; max-height: 12em; text-align: left }
 .place1 { color: #c80000; font-weight: bold } .place2 { color: #0040d0; font-weight: 600 } .place3 { color: #007a30 }
 .notice { background: #fff4d6; border-left: 4px solid #e0a000; padding: .4em .8em }
+.gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(200px, 1fr)); gap: 10px; font-size: 13px }
+.gallery img { display: block; width: 100% }
 summary { cursor: pointer } details figure { margin-top: .3em }
 @media screen and (min-width: 1860px) {
   body { max-width: 1810px }
@@ -34,7 +38,9 @@ summary { cursor: pointer } details figure { margin-top: .3em }
 """
 
 
-def write(document: Document, storage: Storage) -> None:
+def write(document: Document, folder: Path) -> None:
+    """The page comes last, so that all that it links to is there once it is."""
+    sheets.write(document, folder)
     links: list[str] = []
     body, numbers = [], Counter[str]()
     several = len(document.sections) > 1
@@ -49,7 +55,9 @@ def write(document: Document, storage: Storage) -> None:
             elif isinstance(item, Notice):
                 body.append(f'<p class="notice">{escape(item.text)}</p>')
             elif isinstance(item, Table):
-                body.append(f"<figure>{_caption('Table', item.caption, numbers)}{_table(item)}</figure>")
+                body.append(_table_figure(item, sheets.table_name(experiment, item), numbers))
+            elif isinstance(item, Gallery):
+                body.append(f"<figure>{_gallery(item)}{_caption('Figure', item.caption, numbers)}</figure>")
             else:
                 figure = f"<figure>{_svg(item)}{_caption('Figure', item.caption, numbers)}</figure>"
                 start = "<details open>" if isinstance(previous, Heading) else "<details>"
@@ -60,13 +68,12 @@ def write(document: Document, storage: Storage) -> None:
         '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(document.title)}</title><style>{STYLE}</style></head><body>",
-        f'<h1>{escape(document.title)}</h1><p class="about">{escape(document.about)} {PLACES}</p>',
+        f'<h1>{escape(document.title)}</h1><p class="about">{escape(document.about)}</p>',
         f"<nav>{' '.join(links)}</nav>",
         *body,
         "</body></html>\n",
     ]
-    with storage.write("report.html", binary=True) as file:
-        file.write("\n".join(page).encode())
+    write_whole(folder / "report.html", "\n".join(page).encode())
 
 
 def _caption(kind: str, text: str, numbers: Counter[str]) -> str:
@@ -75,10 +82,25 @@ def _caption(kind: str, text: str, numbers: Counter[str]) -> str:
 
 
 def _svg(chart: Chart) -> str:
-    buffer = io.StringIO()
-    chart.save(buffer, "svg")
-    text = buffer.getvalue()
+    text = chart.svg() if chart.svg else chart.rendered("svg").decode()
     return text[text.index("<svg") :]
+
+
+def _gallery(gallery: Gallery) -> str:
+    pictures = (
+        f'<div><img alt="" src="data:image/jpeg;base64,{b64encode(each.jpeg).decode()}">{escape(each.caption)}</div>'
+        for each in gallery.pictures
+    )
+    return f"<div class=gallery>{''.join(pictures)}</div>"
+
+
+def _table_figure(table: Table, files: str, numbers: Counter[str]) -> str:
+    """A long table is folded away. Its files are named and not linked, as the page is often passed on alone."""
+    caption = _caption("Table", f"{table.caption} Also in {files}.csv and .tex.", numbers)
+    rows = _table(table)
+    if len(table.rows) > LONG:
+        rows = f"<details><summary>{len(table.rows)} rows</summary>{rows}</details>"
+    return f"<figure>{caption}{rows}</figure>"
 
 
 def _table(table: Table) -> str:

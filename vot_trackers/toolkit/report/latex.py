@@ -1,21 +1,18 @@
 """The report as `report.tex` with a PDF per figure. Writing it needs no TeX installation."""
 
-from pylatex.utils import escape_latex
-from vot.workspace import Storage
+from pathlib import Path
 
-from vot_trackers.toolkit.report.document import PLACES, Chart, Document, Heading, Notice, file_name
+from vot_trackers.toolkit.report import sheets
+from vot_trackers.toolkit.report.document import Chart, Document, Gallery, Heading, Notice, file_name
 from vot_trackers.toolkit.report.tables import Cell, Table
+from vot_trackers.toolkit.report.tex import UNKNOWN_LETTERS, column_groups, escaped, head_row
+from vot_trackers.toolkit.whole import write_whole
 
 TRACKERS_PER_TABLE = 13  # columns that fit the page
 PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=18mm]{geometry}
 \usepackage{array,booktabs,caption,graphicx,iftex,longtable,xcolor}
-\ifPDFTeX
-  \usepackage[T1]{fontenc}
-  \usepackage{lmodern}
-  % A letter that pdfLaTeX does not know prints as a question mark.
-  \expandafter\def\csname UTFviii@undefined@err\endcsname#1{?}
-\fi
+\ifPDFTeX\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}\fi
 \captionsetup{font=small,labelfont=bf}
 \setlength{\LTcapwidth}{\textwidth}
 \setlength{\tabcolsep}{4pt}
@@ -25,61 +22,67 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
 \newcommand{\third}[1]{\textcolor[HTML]{007A30}{#1}}"""
 
 
-def write(document: Document, storage: Storage) -> None:
-    lines = [PREAMBLE, r"\begin{document}", rf"{{\LARGE {_text(document.title)}\par}}\medskip"]
-    lines.append(_text(f"{document.about} {PLACES}"))
+def write(document: Document, folder: Path) -> None:
+    """The source comes last, so that all that it includes is there once it is."""
+    sheets.write(document, folder)
+    lines = [PREAMBLE, UNKNOWN_LETTERS, r"\begin{document}", rf"{{\LARGE {escaped(document.title)}\par}}\medskip"]
+    lines.append(escaped(document.about))
     if document.annex:
-        lines.append(_text(f"The other report elements are in {document.annex}/report.tex."))
+        lines.append(escaped(f"The other report elements are in {document.annex}/report.tex."))
     several = len(document.sections) > 1
     for experiment, items in document.sections.items():
         if several:
-            lines.append(rf"\section{{{_text(experiment)}}}")
+            lines.append(rf"\section{{{escaped(experiment)}}}")
         for item in items:
             if isinstance(item, Heading):
                 if item is not items[0]:
                     lines.append(r"\clearpage")  # a long table would leave its heading behind
-                lines.append(rf"\{'sub' * several}section{{{_text(item.text)}}}")
+                lines.append(rf"\{'sub' * several}section{{{escaped(item.text)}}}")
             elif isinstance(item, Notice):
-                lines.append(rf"\textbf{{{_text(item.text)}}}")
+                lines.append(rf"\textbf{{{escaped(item.text)}}}")
             elif isinstance(item, Table):
                 lines += _tables(item)
+            elif isinstance(item, Gallery):
+                lines.append(_gallery(item, f"{file_name(experiment)}_{item.name}", folder))
             else:
-                lines.append(_figure(item, f"{file_name(experiment)}_{item.identifier}.pdf", storage))
-    with storage.write("report.tex", binary=True) as file:
-        file.write("\n\n".join([*lines, "\\end{document}\n"]).encode())
+                lines.append(_figure(item, f"{file_name(experiment)}_{item.identifier}.pdf", folder))
+    write_whole(folder / "report.tex", "\n\n".join([*lines, "\\end{document}\n"]).encode())
 
 
-def _text(text: str) -> str:
-    return str(escape_latex(" ".join(text.split())))
+def _gallery(gallery: Gallery, name: str, folder: Path) -> str:
+    lines = [r"{\raggedright\lineskip=6pt"]
+    for number, picture in enumerate(gallery.pictures, 1):
+        write_whole(folder / (file := f"{name}_{number:02d}.jpg"), picture.jpeg)
+        lines.append(
+            rf"\parbox[t]{{0.24\textwidth}}{{\includegraphics[width=\linewidth]{{{file}}}\\"
+            rf"\raggedright\scriptsize{{{escaped(picture.caption)}}}\par}}"
+        )
+    return "\n".join([*lines, rf"\par\captionof{{figure}}{{{escaped(gallery.caption)}}}}}"])
 
 
-def _figure(chart: Chart, name: str, storage: Storage) -> str:
+def _figure(chart: Chart, name: str, folder: Path) -> str:
     """Not a float: a hundred of them in a row would overflow LaTeX's queue."""
-    with storage.write(name, binary=True) as file:
-        chart.save(file, "pdf")
+    write_whole(folder / name, chart.rendered("pdf"))
     return (
         r"\medskip\begin{minipage}{\textwidth}\centering"
         rf"\includegraphics[width=0.9\textwidth,height=0.85\textheight,keepaspectratio]{{{name}}}"
-        rf"\captionof{{figure}}{{{_text(chart.caption)}}}\end{{minipage}}"
+        rf"\captionof{{figure}}{{{escaped(chart.caption)}}}\end{{minipage}}"
     )
 
 
 def _cell(cell: Cell) -> str:
     command = {1: r"\first", 2: r"\second", 3: r"\third", None: ""}[cell.place]
-    return f"{command}{{{_text(cell.text)}}}"
+    return f"{command}{{{escaped(cell.text)}}}"
 
 
 def _tables(table: Table) -> list[str]:
     """Splits a table with a column per tracker into parts that fit the page."""
     parts = []
-    for start in range(table.keys, max(len(table.header), table.keys + 1), TRACKERS_PER_TABLE):
-        columns = [*range(table.keys), *range(start, min(start + TRACKERS_PER_TABLE, len(table.header)))]
-        turn = r"\rotatebox{90}" if table.by_tracker else ""
-        head = " & ".join(f"{turn * (c >= table.keys)}{{{_text(table.header[c])}}}" for c in columns)
-        head = rf"\toprule {head} \\ \midrule"
+    for columns in column_groups(table, TRACKERS_PER_TABLE):
+        head = head_row(table, columns, turned=table.by_tracker)
         lines = [
             rf"{{\small\begin{{longtable}}{{{'l' * table.keys}{'r' * (len(columns) - table.keys)}}}",
-            rf"\caption{{{_text(table.caption)}}} \\",
+            rf"\caption{{{escaped(table.caption)}}} \\",
             rf"{head} \endfirsthead {head} \endhead \bottomrule \endfoot",
             *(" & ".join(_cell(row[c]) for c in columns) + r" \\" for row in table.rows),
             r"\end{longtable}}",

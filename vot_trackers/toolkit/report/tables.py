@@ -1,28 +1,28 @@
-"""The result tables as text cells with captions, for the terminal, HTML and LaTeX alike."""
+"""The result tables as cells with captions, for the terminal, HTML, CSV and LaTeX alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from vot.analysis import Sorting
-
+from vot_trackers.toolkit.analyses import bootstrap, methods
 from vot_trackers.toolkit.analyses.bootstrap import RESAMPLES, Interval
-from vot_trackers.toolkit.analyses.onepass import OnePassScores
-from vot_trackers.toolkit.analyses.supervised import SupervisedScores
-from vot_trackers.toolkit.plugins import Evaluation, Measures, OtbMeasures, VotMeasures
+from vot_trackers.toolkit.analyses.methods import SPEED, Column, Evaluation
+from vot_trackers.toolkit.report import wording
 
 MISSING = "-"
 DECIMALS = {"accuracy_rank": 2, "robustness_rank": 2, "failures": 2, "efo": 1, "fps": 0, "seconds": 2}  # others: 3
-SPEED = "EFO and fps are the toolkit's times per update, which include reading the frame."
+_TIMES = {"seconds", *(column.key for column in SPEED)}
 
 
 @dataclass(frozen=True)
 class Cell:
     text: str
     place: int | None = None  # 1, 2 or 3 for the best values
+    numbers: tuple[float | None, ...] = ()  # what the text rounds: one value, or the ends of an interval
 
 
 @dataclass(frozen=True)
 class Table:
+    name: str  # of its files
     caption: str
     header: list[str]
     rows: list[list[Cell]]
@@ -30,105 +30,146 @@ class Table:
     by_tracker: bool = False  # the other columns are trackers, and may be many
 
 
-def placed(values: Sequence[float | None], decimals: int, direction: Sorting) -> list[Cell]:
+def placed(values: Sequence[float | None], decimals: int, better: int) -> list[Cell]:
     """Cells for values that compete. Those that print alike share a place, and the worst value takes none."""
-    sign = {Sorting.DESCENDING: -1, Sorting.ASCENDING: 1, Sorting.UNSORTABLE: 0}[direction]
-    costs = [sign * round(value, decimals) for value in values if value is not None]
+    costs = [-better * round(value, decimals) for value in values if value is not None]
     cells = []
     for value in values:
         if value is None:
-            cells.append(Cell(MISSING))
+            cells.append(Cell(MISSING, None, (None,)))
             continue
-        cost = sign * round(value, decimals)
+        cost = -better * round(value, decimals)
         place = 1 + sum(other < cost for other in costs)
-        cells.append(Cell(f"{value:.{decimals}f}", place if place <= 3 and cost < max(costs) else None))
+        cells.append(Cell(f"{value:.{decimals}f}", place if place <= 3 and cost < max(costs) else None, (value,)))
     return cells
 
 
-def _compare(records: Sequence[object], columns: Sequence[tuple[str, str, Sorting]]) -> list[tuple[Cell, ...]]:
-    cells = [placed([getattr(r, key) for r in records], DECIMALS.get(key, 3), way) for key, _, way in columns]
-    return list(zip(*cells, strict=True))
+def untimed(evaluation: Evaluation) -> list[Column]:
+    return [column for column in evaluation.method.columns if column.key not in _TIMES]
 
 
-def _span(interval: Interval | None, decimals: int = 3) -> Cell:
-    return Cell(MISSING if interval is None else f"{interval[0]:.{decimals}f} to {interval[1]:.{decimals}f}")
-
-
-def overview(analysis: Measures, evaluation: Evaluation) -> Table:
+def overview(evaluation: Evaluation) -> Table:
+    """Results that did not come from a workspace have no times."""
     entries, truths = evaluation.entries, evaluation.truths
+    columns = evaluation.method.columns if evaluation.frame_file else untimed(evaluation)
     caption = f"Results on {len(truths)} sequence{'s' * (len(truths) > 1)}, {sum(map(len, truths)):,} frames. "
-    if isinstance(analysis, VotMeasures):
-        low, high = entries[0].scores.eao_lengths
-        source = "set in the stack" if analysis.low else "estimated from the sequences' lengths"
-        caption += (
-            "Ranks are means over sequences, and trackers that no test tells apart share the better rank. Accuracy is "
-            f"the mean overlap. Failures are per sequence. EAO is taken over lengths {low} to {high}, {source}. "
-        )
-    else:
-        caption += (
-            "Success is the area under the success curve, and precision the share of frames within 20 pixels. Accuracy "
-            "is the share of frames with overlap above 0.5, and average error is 1 - accuracy. "
-        )
-    cells = _compare([entry.scores for entry in entries], analysis.COLUMNS)
-    rows = [[Cell(entry.label), *row] for entry, row in zip(entries, cells, strict=True)]
-    return Table(caption + SPEED, ["Tracker", *(heading for _, heading, _ in analysis.COLUMNS)], rows)
+    caption += wording.measures(evaluation) + f" {wording.SPEED}" * bool(evaluation.frame_file)
+    cells = [placed([entry.value(c.key) for entry in entries], DECIMALS.get(c.key, 3), c.better) for c in columns]
+    rows = [[Cell(entry.label), *row] for entry, *row in zip(entries, *cells, strict=True)]
+    return Table("results", caption, ["Tracker", *(column.heading for column in columns)], rows)
 
 
-def supervised_intervals(evaluation: Evaluation[SupervisedScores]) -> Table:
-    best, rows = evaluation.entries[0], []
-    for entry in evaluation.entries:
-        s = entry.scores
-        gap = None if entry is best else s.eao_gap_interval
-        verdict = Cell(MISSING if gap is None else "yes" if gap[1] < 0 else "no")
-        spans = _span(s.accuracy_interval), _span(s.failures_interval, 2), _span(s.eao_interval), _span(gap)
-        rows.append([Cell(entry.label), *spans, verdict])
-    caption = (
-        f"95% intervals from {RESAMPLES} resamples of the sequences. The gap is a tracker's EAO minus that of "
-        f"{best.label} on the same resample; a tracker is clearly behind if the whole interval is below zero. With few "
-        "sequences the intervals are too narrow."
-    )
-    return Table(caption, ["Tracker", "Accuracy", "Failures", "EAO", "EAO gap", "Clearly behind"], rows)
-
-
-def one_pass_intervals(evaluation: Evaluation[OnePassScores]) -> Table:
+def intervals(evaluation: Evaluation) -> Table:
+    method, best = evaluation.method, evaluation.entries[0]
+    columns = [c for c in untimed(evaluation) if best.interval(c.key)]
+    header = ["Tracker", *(column.heading for column in columns)]
     rows = [
-        [Cell(e.label), _span(e.scores.auc_interval), _span(e.scores.precision_interval)] for e in evaluation.entries
+        [Cell(entry.label), *(_span(entry.interval(c.key), DECIMALS.get(c.key, 3)) for c in columns)]
+        for entry in evaluation.entries
     ]
-    caption = f"95% intervals from {RESAMPLES} resamples of the sequences. With few sequences they are too narrow."
-    return Table(caption, ["Tracker", "Success (AUC)", "Precision"], rows)
+    caption = f"95% intervals from {RESAMPLES} resamples of the sequences. "
+    if not isinstance(method, methods.OnePass):
+        name = next(column.heading for column in columns if column.key == method.headline)
+        header += [f"{name} gap", "Clearly behind"]
+        for entry, row in zip(evaluation.entries, rows, strict=True):
+            gap = None if entry is best else _gap(evaluation, entry)
+            row += [_span(gap), Cell(MISSING if gap is None else "yes" if gap[1] < 0 else "no")]
+        caption += (
+            f"The gap is a tracker's value minus that of {best.label} on the same resample; a tracker is clearly "
+            "behind if the whole interval is below zero. "
+        )
+    return Table("intervals", caption + "With few sequences the intervals are too narrow.", header, rows)
 
 
-def breakdown(evaluation: Evaluation[SupervisedScores], by: str) -> list[Table]:
-    """Accuracy and failures by "sequence" or "tag"; no table if there are no tags."""
+def by_sequence(evaluation: Evaluation) -> list[Table]:
+    if isinstance(evaluation.method, methods.Supervised):
+        return _breakdown(evaluation, "sequence")
+    return [_one_pass(evaluation)] if isinstance(evaluation.method, methods.OnePass) else _per_sequence(evaluation)
+
+
+def by_attribute(evaluation: Evaluation) -> list[Table]:
+    """By the tags of frames or the attributes of sequences; no table if there are none."""
+    if isinstance(evaluation.method, methods.Supervised):
+        return _breakdown(evaluation, "tag")
+    return _per_attribute(evaluation) if isinstance(evaluation.method, methods.Official) else []
+
+
+def left_out(evaluation: Evaluation) -> list[str]:
+    return [f"{label} is left out: {cause}." for label, cause in evaluation.left_out.values()]
+
+
+def _breakdown(evaluation: Evaluation, by: str) -> list[Table]:
+    """A supervised experiment's accuracy and failures by "sequence" or "tag"; no table if there are no tags."""
     parts = [getattr(entry.scores, f"{by}s") for entry in evaluation.entries]
     header = [by.capitalize(), "Frames", *(entry.label for entry in evaluation.entries)]
     whole = all(abs(part.failures - round(part.failures)) < 1e-9 for each in parts for part in each.values())
     tables = []
-    for key, decimals, direction, caption in (
-        ("accuracy", 2, Sorting.DESCENDING, f"Accuracy per {by}. A dash means that no frame counts."),
-        ("failures", 0 if whole else 2, Sorting.UNSORTABLE, f"Failures per {by}, as a mean over repetitions."),
+    for key, decimals, better, caption in (
+        ("accuracy", 2, 1, f"Accuracy per {by}. A dash means that no frame counts."),
+        ("failures", 0 if whole else 2, 0, f"Failures per {by}, as a mean over repetitions."),
     ):
         rows = [
-            [Cell(name), Cell(str(part.frames)), *placed([getattr(p[name], key) for p in parts], decimals, direction)]
+            [Cell(name), Cell(str(part.frames)), *placed([getattr(p[name], key) for p in parts], decimals, better)]
             for name, part in parts[0].items()
         ]
-        tables.append(Table(caption, header, rows, keys=2, by_tracker=True))
+        tables.append(Table(f"{key}_per_{by}", caption, header, rows, keys=2, by_tracker=True))
     return tables if parts[0] else []
 
 
-def one_pass_sequences(evaluation: Evaluation[OnePassScores]) -> Table:
-    known = {column[0]: column for column in OtbMeasures.COLUMNS}
+def _per_sequence(evaluation: Evaluation) -> list[Table]:
+    """A table for each measure of `Scores` that a single sequence has."""
+    parts = [entry.scores.sequences for entry in evaluation.entries]
+    header = ["Sequence", "Frames", *(entry.label for entry in evaluation.entries)]
+    tables = []
+    for key, heading, _ in untimed(evaluation):
+        if key in parts[0][evaluation.truths[0].name]:
+            rows = [
+                [Cell(t.name), Cell(str(len(t))), *placed([part[t.name][key] for part in parts], 3, 1)]
+                for t in evaluation.truths
+            ]
+            tables.append(Table(f"{key}_per_sequence", f"{heading} per sequence.", header, rows, 2, by_tracker=True))
+    return tables
+
+
+def _per_attribute(evaluation: Evaluation) -> list[Table]:
+    """A table for each measure of `Scores`, and one of the first measure's intervals; none without attributes."""
+    parts = [entry.scores.attributes for entry in evaluation.entries]
+    header = ["Attribute", "Sequences", *(entry.label for entry in evaluation.entries)]
+    keys = {name: [Cell(name), Cell(str(group.sequences))] for name, group in parts[0].items()}
+    tables = []
+    for key, heading, _ in untimed(evaluation) if keys else ():
+        rows = [[*cells, *placed([part[name].values[key] for part in parts], 3, 1)] for name, cells in keys.items()]
+        caption = f"{heading} on the sequences that have each attribute."
+        tables.append(Table(f"{key}_per_attribute", caption, header, rows, 2, by_tracker=True))
+        if key == evaluation.method.headline and any(group.sequences > 1 for group in parts[0].values()):
+            rows = [[*cells, *(_span(part[name].intervals[key]) for part in parts)] for name, cells in keys.items()]
+            caption = f"95% intervals of the {heading.lower()} per attribute. A single sequence has none."
+            tables.append(replace(tables[-1], name=f"{key}_intervals_per_attribute", caption=caption, rows=rows))
+    return tables
+
+
+def _one_pass(evaluation: Evaluation) -> Table:
+    known = {column.key: column for column in evaluation.method.columns}
     columns = [known[key] for key in ("seconds", "accuracy", "error", "auc", "precision")]
     rows = []
     for truth in evaluation.truths:
-        cells = _compare([entry.scores.sequences[truth.name] for entry in evaluation.entries], columns)
-        rows += [[Cell(truth.name), Cell(e.label), *row] for e, row in zip(evaluation.entries, cells, strict=True)]
+        passes = [entry.scores.sequences[truth.name] for entry in evaluation.entries]
+        cells = [placed([getattr(p, c.key) for p in passes], DECIMALS.get(c.key, 3), c.better) for c in columns]
+        rows += [[Cell(truth.name), Cell(e.label), *row] for e, *row in zip(evaluation.entries, *cells, strict=True)]
     caption = (
-        "Elapsed time, accuracy and average error per sequence, as in the OT-CS paper. That paper does not define its "
-        "accuracy; ours is the share of frames with overlap above 0.5, and average error is 1 - accuracy."
+        "Elapsed time, accuracy and average error per sequence, as in the OT-CS paper. Its accuracy is the share of "
+        "frames within 20 pixels, and its average error is 1 - accuracy."
     )
-    return Table(caption, ["Sequence", "Tracker", *(heading for _, heading, _ in columns)], rows, keys=2)
+    return Table("per_sequence", caption, ["Sequence", "Tracker", *(c.heading for c in columns)], rows, keys=2)
 
 
-def left_out(evaluation: Evaluation) -> list[str]:
-    return [f"{label} is left out: {cause}." for label, cause in evaluation.left_out.items()]
+def _gap(evaluation: Evaluation, entry: methods.Entry) -> Interval | None:
+    if isinstance(evaluation.method, methods.Supervised):
+        return entry.scores.eao_gap_interval
+    own, best = (each.scores.samples[evaluation.method.headline] for each in (entry, evaluation.entries[0]))
+    return bootstrap.interval(own - best, len(evaluation.truths))
+
+
+def _span(interval: Interval | None, decimals: int = 3) -> Cell:
+    text = MISSING if interval is None else f"{interval[0]:.{decimals}f} to {interval[1]:.{decimals}f}"
+    return Cell(text, None, interval or (None, None))

@@ -1,0 +1,36 @@
+"""`vot-trackers score`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from vot_trackers.resources import templates
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    names = templates()
+    parser.add_argument("benchmark", choices=names, metavar="BENCHMARK", help=f"a template: {', '.join(names)}")
+    parser.add_argument("truth", type=Path, metavar="TRUTH", help="the folder with its label files")
+    parser.add_argument("results", type=Path, nargs="+", metavar="RESULTS", help="a folder for each tracker")
+    parser.add_argument("--json", action="store_true", help="print {tracker: {measure: value}}")
+    parser.add_argument("--by", choices=("attribute", "sequence"), help="give the measures for each of these")
+    parser.add_argument("--sequences", metavar="A,B,...", help="score only these (default: all that TRUTH holds)")
+    parser.add_argument("--report", type=Path, metavar="DIR", help="write the curves, the tables and a page there")
+
+
+def run(args: argparse.Namespace) -> int:
+    # Here, so that --help need not load NumPy.
+    from vot_trackers.toolkit.report import terminal
+    from vot_trackers.toolkit.scoring import score_files
+
+    only = [name.strip() for name in (args.sequences or "").split(",") if name.strip()]
+    evaluation = score_files(args.benchmark, args.truth, args.results, only)
+    if args.json:
+        print(json.dumps(terminal.as_values(evaluation, args.by), indent=1))
+    else:
+        print(terminal.as_text(evaluation, args.by))
+    if args.report:
+        from vot_trackers.toolkit.report.standalone import write_report
+
+        write_report(evaluation, args.benchmark, args.report)
+    return 0

@@ -1,0 +1,6 @@
+registry:
+  - ./trackers.ini
+stack: stack.yaml
+report:
+  index:
+    - type: benchmark_report

@@ -1,0 +1,8 @@
+title: PTB-TIR one-pass evaluation
+experiments:
+  baseline:
+    type: timed_unsupervised
+    repetitions: 1
+    analyses:
+      - type: benchmark_measures
+        benchmark: ptb-tir

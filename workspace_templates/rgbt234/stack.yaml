@@ -1,0 +1,8 @@
+title: RGBT234 one-pass evaluation
+experiments:
+  baseline:
+    type: timed_unsupervised
+    repetitions: 1
+    analyses:
+      - type: benchmark_measures
+        benchmark: rgbt234

@@ -1,0 +1,8 @@
+title: VTUAV one-pass evaluation
+experiments:
+  baseline:
+    type: timed_unsupervised
+    repetitions: 1
+    analyses:
+      - type: benchmark_measures
+        benchmark: vtuav
