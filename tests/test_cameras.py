@@ -20,7 +20,7 @@ def boxes_of(name, frames):
 def assert_alike(boxes, expected):
     """A near tie between two scales may fall the other way, so sizes agree less closely than centres."""
     assert boxes[:, :2] + boxes[:, 2:] / 2 == pytest.approx(expected[:, :2] + expected[:, 2:] / 2, abs=1.1)
-    assert boxes[:, 2:] == pytest.approx(expected[:, 2:], rel=0.2)
+    assert boxes[:, 2:] == pytest.approx(expected[:, 2:], rel=0.1)
 
 
 def counts(frame):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from plain import cell_averages, lanes_of, texture
+from plain import lanes_of, texture
 from scipy.ndimage import correlate
 
 import vot_trackers
@@ -18,9 +18,9 @@ def onnx():
     return pytest.importorskip("onnx", reason="needs the extra `train`")
 
 
-def plain_maps(patch, weights, biases, cell):
+def plain_maps(patch, weights, biases):
     maps = np.dstack([correlate(patch.astype(float) / 255 - 0.5, one, mode="nearest") for one in weights])
-    return lanes_of(cell_averages(np.maximum(maps + biases, 0), cell))
+    return lanes_of(np.maximum(maps + biases, 0))
 
 
 def convolution(onnx, path, weights, shape=("n", 1, "h", "w"), then="Identity", **attributes):
@@ -37,12 +37,11 @@ def convolution(onnx, path, weights, shape=("n", 1, "h", "w"), then="Identity", 
     return path
 
 
-@given(st.integers(1, 3), st.integers(1, 4), st.integers(8, 40), st.integers(8, 40))
-def test_the_shipped_model_gives_the_rectified_convolution(onnx, count, cell, rows, cols):
+@given(st.integers(8, 40), st.integers(8, 40), st.integers(0, 999))
+def test_the_shipped_model_gives_the_rectified_convolution(onnx, rows, cols, seed):
     weights, biases = map(onnx.numpy_helper.to_array, onnx.load(SHIPPED).graph.initializer)
-    patches = np.array([texture((rows, cols), seed) for seed in range(count)])
-    expected = [plain_maps(patch, weights[:, 0], biases, cell) for patch in patches]
-    np.testing.assert_allclose(DeepIrs(SHIPPED)(patches, cell), expected, atol=5e-5)
+    patch = texture((rows, cols), seed)
+    np.testing.assert_allclose(DeepIrs(SHIPPED)(patch), plain_maps(patch, weights[:, 0], biases), atol=5e-5)
 
 
 @pytest.mark.parametrize(("channels", "side"), [(20, 5), (1, 1), (7, 3), (64, 9)])
@@ -54,7 +53,7 @@ def test_a_users_filters_may_have_another_number_and_size(onnx, tmp_path, channe
     write_model(tmp_path / "mes filtres é.onnx", weights, biases)
     feature = DeepIrs(tmp_path / "mes filtres é.onnx")
     assert feature.channels == channels
-    np.testing.assert_allclose(feature(patch[None], 4)[0], plain_maps(patch, weights, biases, 4), atol=2e-5)
+    np.testing.assert_allclose(feature(patch), plain_maps(patch, weights, biases), atol=2e-5)
 
 
 @pytest.mark.parametrize("name", ["DSST_IRS", "SRDCF_IRS"])
@@ -83,6 +82,8 @@ def test_a_damaged_model_is_refused_in_one_line(tmp_path, capfd, kind):
         (np.ones((20, 1, 4, 4)), {}, "at the image's resolution"),
         (np.ones((65, 1, 5, 5)), {}, "up to 64 maps"),
         (np.full((20, 1, 5, 5), np.nan), {}, "NaN or infinite"),
+        (np.ones((20, 1, 5, 5)), {"then": "Tanh"}, "no activation"),
+        (np.ones((20, 1, 5, 5)), {"pads": (2, 2, 2, 2)}, "no padding"),
     ],
 )
 def test_a_model_of_another_kind_is_refused(onnx, tmp_path, weights, settings, cause):

@@ -2,13 +2,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from plain import cell_averages, spectrum_of
+from plain import spectrum_of
 
 from vot_trackers.core import fft
+from vot_trackers.core.band import Band
+from vot_trackers.core.response import gaussian_spectrum
+from vot_trackers.core.ridge import RidgeFilter
+from vot_trackers.core.simd import NATIVE
 
 FAST = sorted(2**a * 3**b * 5**c for a in range(1, 11) for b in range(7) for c in range(5))[1:]
 sizes = st.sampled_from([size for size in FAST if size <= 100])
-seeds = st.integers(0, 999)
+seeds, lane_counts = st.integers(0, 999), st.sampled_from([NATIVE, 2 * NATIVE, 3 * NATIVE])
 
 
 def test_fast_size_is_the_next_even_size_of_small_primes():
@@ -21,7 +25,7 @@ def test_other_sizes_are_refused():
         fft.forward(np.zeros((14, 8, 16), np.float32), np.ones((14, 8), np.float32))
 
 
-@given(sizes, sizes, st.sampled_from([16, 32, 48]), seeds)
+@given(sizes, sizes, lane_counts, seeds)
 def test_forward_is_numpys_transform_of_the_windowed_maps(rows, cols, lanes, seed):
     random = np.random.default_rng(seed)
     maps, window = random.standard_normal((rows, cols, lanes), np.float32), random.random((rows, cols), np.float32)
@@ -29,7 +33,7 @@ def test_forward_is_numpys_transform_of_the_windowed_maps(rows, cols, lanes, see
     np.testing.assert_allclose(fft.forward(maps, window), expected, atol=3e-6 * np.sqrt(rows * cols))
 
 
-@given(sizes, sizes, st.sampled_from([16, 32, 48]), seeds)
+@given(sizes, sizes, lane_counts, seeds)
 def test_inverse_is_numpys_and_leaves_the_spectrum_alone(rows, cols, lanes, seed):
     spectrum = np.random.default_rng(seed).standard_normal((rows, cols // 2 + 1, 2, lanes), np.float32)
     before = spectrum.copy()
@@ -48,15 +52,38 @@ def test_every_size_in_use_goes_there_and_back_on_both_axes():
             assert np.abs(fft.inverse(spectrum) - maps).max() < 1e-5
 
 
-@given(sizes, sizes, st.integers(1, 2), st.integers(0, 8), st.integers(1, 4), seeds)
-def test_band_magnitudes_are_the_pooled_magnitudes_of_each_band(rows, cols, blocks, margin, cell, seed):
+@given(sizes, sizes, st.integers(-5, 5), st.integers(-5, 5), seeds)
+def test_centring_is_a_cyclic_shift(rows, cols, dx, dy, seed):
+    maps = np.random.default_rng(seed).normal(size=(rows, cols, 3))
+    expected = spectrum_of(np.roll(maps, (-dy, -dx), (0, 1)))
+    np.testing.assert_allclose(fft.centred_on(spectrum_of(maps), dx, dy), expected, atol=3e-6 * np.sqrt(rows * cols))
+
+
+@given(sizes, sizes, st.floats(0.3, 6), seeds)
+def test_a_filter_within_its_labels_band_responds_as_the_whole_one(rows, cols, sigma, seed):
+    maps = np.random.default_rng(seed).standard_normal((rows, cols, NATIVE), np.float32)
+    label, window = gaussian_spectrum((rows, cols), sigma), np.ones((rows, cols), np.float32)
+    band, responses = Band(label), []
+    for part in label, band.label:
+        model = RidgeFilter(part, 0.01)
+        model.learn(fft.forward(maps, window, part.shape), 1.0)
+        responses.append(model.respond(fft.forward(np.roll(maps, (1, -2), (0, 1)), window, part.shape)))
+    np.testing.assert_allclose(band.response(responses[1]), np.fft.irfft2(responses[0]), atol=1e-3)
+
+
+def test_dssts_band_does_not_grow_with_the_window():
+    assert {Band(gaussian_spectrum((side, side), side / 32)).label.shape for side in (64, 256)} == {(43, 22)}
+
+
+@given(sizes, sizes, st.integers(1, 3), st.booleans(), st.integers(0, 8), seeds)
+def test_band_magnitudes_are_the_magnitudes_of_each_band(rows, cols, vectors, spare, margin, seed):
     rows, cols = (fft.fast_size(side + margin) for side in (rows, cols))
     random = np.random.default_rng(seed)
     spectrum = np.fft.fft2(random.normal(size=(rows, cols))).astype(np.complex64)
-    bands = random.random((rows, cols, 16 * blocks), np.float32)
+    bands = random.random((rows, cols, NATIVE * vectors), np.float32)
     magnitudes = np.abs(np.fft.ifft2(spectrum[:, :, None] * bands.astype(float), axes=(0, 1)))
-    expected = cell_averages(magnitudes[margin:, margin:], cell)
-    cells = np.full(expected.shape, np.nan, np.float32)
-    bank = np.ascontiguousarray(bands.reshape(rows, cols, blocks, 16).transpose(2, 1, 0, 3))
-    fft.band_magnitudes(spectrum, bank, margin, cell, cells)
-    np.testing.assert_allclose(cells, expected, atol=1e-5)
+    expected = np.pad(magnitudes[margin:, margin:], [(0, 0), (0, 0), (0, spare * NATIVE)])
+    maps = np.full(expected.shape, np.nan, np.float32)
+    bank = np.ascontiguousarray(bands.reshape(rows, cols, vectors, NATIVE).transpose(2, 1, 0, 3))
+    fft.band_magnitudes(spectrum, bank, margin, maps)
+    np.testing.assert_allclose(maps, expected, atol=1e-5)

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plain import cell_averages, lanes_of, texture
+from plain import lanes_of, texture
 
 from vot_trackers.core.fft import fast_size
 from vot_trackers.features.gist import Gist
 
 BANKS = [(12, 12), (16, 8, 7)]
+sides = st.integers(8, 70)
 
 
 def plain_gist(patch, orientations):
@@ -32,13 +33,13 @@ def plain_gist(patch, orientations):
     return np.dstack(maps)[8 : 8 + patch.shape[0], 8 : 8 + patch.shape[1]]
 
 
-@given(st.sampled_from(BANKS), st.sampled_from([1, 3, 4]), st.integers(8, 70), st.integers(8, 70), st.integers(0, 999))
+@given(st.sampled_from(BANKS), st.booleans(), st.sampled_from([0.3, 2]), sides, sides, st.integers(0, 999))
 @settings(max_examples=20)
-def test_gist_is_its_plain_twin(orientations, cell, rows, cols, seed):
-    patches = np.array([texture((rows, cols), seed, blur) for blur in (0.3, 2)])
-    expected = [lanes_of(cell_averages(plain_gist(patch, orientations), cell)) for patch in patches]
-    assert Gist(orientations).channels == sum(orientations)
-    np.testing.assert_allclose(Gist(orientations)(patches, cell), expected, atol=2e-5)
+def test_gist_is_its_plain_twin(orientations, intensity, blur, rows, cols, seed):
+    patch, feature = texture((rows, cols), seed, blur), Gist(orientations, intensity)
+    expected = np.dstack([plain_gist(patch, orientations), *[patch / 255 - 0.5] * intensity])
+    assert feature.channels == expected.shape[2]
+    np.testing.assert_allclose(feature(patch), lanes_of(expected), atol=2e-5)
 
 
 @pytest.mark.parametrize("orientations", BANKS)
@@ -47,11 +48,11 @@ def test_each_channel_answers_its_own_grating_with_a_steady_magnitude(orientatio
     filters = [(0.3 / 1.85**scale, np.pi * n / count) for scale, count in enumerate(orientations) for n in range(count)]
     for channel, (frequency, angle) in enumerate(filters):
         grating = 128 + 20 * np.cos(2 * np.pi * frequency * (across * np.cos(angle) - down * np.sin(angle)))
-        middle = Gist(orientations)(grating.astype(np.float32)[None], 1)[0, 18:30, 26:38]
+        middle = Gist(orientations)(grating.astype(np.float32))[18:30, 26:38]
         assert (middle.argmax(2) == channel).all()
         assert middle[..., channel].std() < 0.05 * middle[..., channel].mean()
 
 
 @pytest.mark.parametrize("level", [-255, 0, 200])
 def test_a_flat_patch_gives_nothing(level):
-    assert np.abs(Gist((12, 12))(np.full((1, 20, 30), level, np.float32), 1)).max() < 1e-5
+    assert np.abs(Gist((12, 12))(np.full((20, 30), level, np.float32))).max() < 1e-5

@@ -5,9 +5,11 @@ import pytest
 import scipy.ndimage
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plain import cell_averages, history_weights, least_squares, shifts_of, texture
+from made_scenes import follow
+from plain import cell_averages, history_weights, lanes_of, least_squares, shifts_of, texture
 
 import vot_trackers
+from benchmarks import clips
 from vot_trackers.core.box import Box
 from vot_trackers.core.response import gaussian
 from vot_trackers.core.window import Window
@@ -161,10 +163,8 @@ def test_otcss_local_filter_is_the_dense_solution_over_real_shifts(w, h, rate, s
         model.learn(patch, share)
     label = np.exp(-0.5 * np.square(shifts).sum(1) / (0.1 * window.target_side) ** 2)
     weights = least_squares(list(map(crops, patches)), [label] * 3, history_weights(3, rate), 0.025)
-    expected = np.zeros(window.shape)
-    expected[tuple(np.transpose(shifts))] = crops(probe) @ weights
     np.testing.assert_allclose(model.weights, weights, atol=1e-3)
-    np.testing.assert_allclose(model.respond(probe), expected, atol=1e-3)
+    np.testing.assert_allclose(model.respond(probe).ravel(), crops(probe) @ weights, atol=1e-3)
 
 
 @given(st.integers(2, 24), rates, seeds)
@@ -186,30 +186,44 @@ def test_otbmrs_attention_is_the_dense_regression_on_boolean_maps(count, rate, s
     weights = least_squares(matrices, [target[domain]] * 3, np.divide(history_weights(3, rate), 36 * 24), 0.025)
     np.testing.assert_allclose(model.weights, weights, atol=1e-4)
 
-    (down, across), expected = local_reach(window, options), np.zeros(window.shape)
+    (down, across), expected = local_reach(window, options), []
     for dy in range(-down, down + 1):
         for dx in range(-across, across + 1):
-            expected[dy, dx] = np.average(maps(probe) @ weights, weights=np.roll(target, (4 * dy, 4 * dx), (0, 1)))
-    np.testing.assert_allclose(model.respond(probe.astype(np.float32)), expected, atol=1e-4)
+            expected.append(np.average(maps(probe) @ weights, weights=np.roll(target, (4 * dy, 4 * dx), (0, 1))))
+    np.testing.assert_allclose(model.respond(probe.astype(np.float32)).ravel(), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["OTCS", "OTBMR"])
-def test_the_two_domains_responses_are_combined_linearly(name):
+def test_the_two_domains_responses_are_mixed_at_one_scale(name):
     def response(share):
         tracker = vot_trackers.create(name, local_weight=share)
         tracker.init(SCENE, START)
         return tracker.view(np.roll(SCENE, 4, 1)).response
 
+    for alone in response(0), response(1):
+        assert (alone.min(), alone.max()) == pytest.approx((0, 1), abs=1e-3)
     assert np.abs(response(0) - response(1)).max() > 0.1
     np.testing.assert_allclose(response(0.3), 0.7 * response(0) + 0.3 * response(1), atol=1e-5)
 
 
 def test_distractor_patches_weaken_the_response_to_the_neighbours():
     def beside(weight):
-        tracker = vot_trackers.create("OTCS", local_weight=0, distractor_weight=weight)
+        tracker = vot_trackers.create("OTCS", distractor_weight=weight)
         tracker.init(SCENE, START)
         frames = (np.roll(SCENE, shift, (0, 1)) for shift in ((0, 0), (0, 32), (0, -32), (40, 0), (-40, 0)))
-        own, *others = (np.linalg.norm(tracker.view(frame).response) for frame in frames)
+        spectra = (tracker._spectrum(lanes_of(tracker.view(frame).channels)) for frame in frames)
+        own, *others = (np.linalg.norm(tracker._semi_local.respond(spectrum)) for spectrum in spectra)
         return np.array(others) / own
 
     assert (beside(0.5) < beside(0)).all()
+
+
+@pytest.mark.parametrize("name", ["DSST", "SRDCF"])
+@pytest.mark.parametrize("sequence", ["ptb_airplane", "rgbt234_aftertree", "rgbt234_elecbike3"])
+def test_the_first_boxes_are_those_of_the_authors_code(real_data, name, sequence):
+    (clip,) = clips.load(real_data / "thermal" / sequence, length=15)
+    theirs = np.loadtxt(real_data / "authors" / f"{sequence}_{name}.txt", delimiter=",")[1:15]
+    ours = [estimate.box for estimate in follow(f"{name}_HOG", clip.frames, clip.truth[0])]
+    # Their code reports its sizes rounded down to whole pixels.
+    floored = [Box.around(*box.centre, *np.floor(box.size)) for box in ours]
+    assert np.mean([box.overlap(Box(*row)) for box, row in zip(floored, theirs, strict=True)]) > 0.85

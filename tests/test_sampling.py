@@ -9,9 +9,9 @@ from plain import cell_averages, frame_of, lanes_of, texture
 
 from vot_trackers.core import fft
 from vot_trackers.core.box import Box
-from vot_trackers.core.feature import cell_means, pooled
+from vot_trackers.core.feature import cell_means
 from vot_trackers.core.window import Window
-from vot_trackers.features.intensity import Intensity, WithIntensity
+from vot_trackers.features.intensity import Intensity
 
 IMAGE = np.random.default_rng(0).uniform(0, 255, (48, 64)).astype(np.float32)
 places, sides, counts = st.floats(-60, 90), st.floats(0.5, 60), st.integers(8, 40)
@@ -84,21 +84,20 @@ def test_a_flat_frame_gives_an_exactly_flat_patch(x, y, w, h):
     assert (frame_of(np.full((48, 64), 93.7)).patch(Box(x, y, w, h), (9, 11)) == np.float32(93.7)).all()
 
 
-@given(st.integers(1, 35), st.integers(1, 6), st.integers(6, 25), st.integers(6, 25), st.sampled_from([-np.inf, 0.0]))
-def test_pooling_averages_the_floored_maps_over_whole_cells(channels, cell, rows, cols, floor):
-    maps = np.random.default_rng(channels).standard_normal((2, channels, rows, cols), np.float32)
-    expected = [lanes_of(cell_averages(np.maximum(one, floor).transpose(1, 2, 0), cell)) for one in maps]
-    np.testing.assert_allclose(pooled(maps, cell, floor), expected, atol=1e-6)
-    np.testing.assert_allclose(cell_means(maps[0, 0], cell), cell_averages(maps[0, 0], cell), atol=1e-6)
+@given(st.integers(1, 35), st.integers(2, 24), st.integers(1, 8), st.integers(1, 8), st.integers(0, 3))
+def test_cell_means_are_the_area_averages_over_centred_grids(channels, quarters, rows, cols, spare):
+    """In maps enlarged eight times, a cell whose side is a number of quarter pixels covers whole pixels."""
+    shape = [-(-count * quarters // 4) + spare for count in (rows, cols)]
+    maps = lanes_of(np.random.default_rng(channels).normal(size=(*shape, channels)))
+    fine, sides = maps.repeat(8, 0).repeat(8, 1), np.array([quarters, quarters - 1])
+    for side, cells in zip(sides, cell_means(maps, (rows, cols), sides / 4), strict=True):
+        top, left = 4 * shape[0] - rows * side, 4 * shape[1] - cols * side
+        np.testing.assert_allclose(cells, cell_averages(fine[top:, left:], 2 * side)[:rows, :cols], atol=1e-5)
 
 
-@pytest.mark.parametrize("cell", [1, 4])
-def test_intensity_is_the_centred_cell_mean_alone_or_after_other_channels(cell):
+def test_intensity_is_the_centred_grey_level():
     patch = texture((18, 24), 0)
-    grey = cell_averages(patch, cell) / 255 - 0.5
-    np.testing.assert_allclose(Intensity()(patch[None], cell)[0], lanes_of(grey[..., None]), atol=1e-6)
-    twice = WithIntensity(Intensity())(patch[None], cell)[0]
-    np.testing.assert_allclose(twice, lanes_of(np.dstack([grey, grey])), atol=1e-6)
+    np.testing.assert_allclose(Intensity()(patch), lanes_of(patch[..., None] / 255 - 0.5), atol=1e-6)
 
 
 def test_a_window_under_the_cap_has_the_frames_own_pixels():

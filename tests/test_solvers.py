@@ -3,6 +3,7 @@ import scipy.optimize
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vot_trackers.core.linear import product
 from vot_trackers.core.solvers import cholesky_solve, nonnegative_lasso
 
 seeds = st.integers(0, 999)
@@ -10,6 +11,13 @@ seeds = st.integers(0, 999)
 
 def unit(rows):
     return (rows / np.linalg.norm(rows, axis=-1, keepdims=True)).astype(np.float32)
+
+
+@given(st.integers(1, 11), st.integers(1, 20), st.integers(1, 50), seeds)
+def test_the_product_is_numpys(rows, inner, cols, seed):
+    random = np.random.default_rng(seed)
+    left, right = random.standard_normal((rows, inner), np.float32), random.standard_normal((inner, cols), np.float32)
+    np.testing.assert_allclose(product(left, right), left.astype(float) @ right, atol=1e-5)
 
 
 @given(st.integers(1, 12), st.floats(0, 0.3), st.floats(0, 3), seeds)

@@ -50,12 +50,10 @@ def _dsst_hog() -> Recipe:
 
 def _dsst_gist() -> Recipe:
     from vot_trackers.features.gist import Gist
-    from vot_trackers.features.intensity import WithIntensity
     from vot_trackers.trackers.dsst import Dsst, DsstOptions
 
     def build(options: DsstOptions, channels: _Channels) -> Dsst:
-        gist = Gist((12, 12))
-        return Dsst(options, WithIntensity(gist) if channels.intensity else gist)
+        return Dsst(options, Gist((12, 12), bool(channels.intensity)))
 
     return build, DsstOptions, _Channels
 

@@ -1,62 +1,86 @@
-"""What a tracker needs of a feature."""
+"""What a tracker needs of a feature.
 
+Grey levels are nominally 0..255. Results are C-contiguous float32 with `padded(channels)` values on the last axis.
+"""
+
+from abc import ABC, abstractmethod
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vot_trackers.core.simd import allocate, kernel, padded
-from vot_trackers.core.types import Floats
+from vot_trackers.core.simd import NATIVE, allocate, inline, item, kernel, load_native, splat_native, store
+from vot_trackers.core.types import Floats, Shape
 
 
-class Feature(Protocol):
+class CellFeature(Protocol):
+    """Channels that exist only for cells of pixels."""
+
     channels: int
 
     def __call__(self, patches: Floats, cell: int) -> Floats:
-        """Turn (n, rows, cols) grey levels into (n, rows // cell, cols // cell, padded(channels)) values.
-
-        Grey levels are nominally 0..255. The result is C-contiguous float32, and its spare channels are zero.
-        """
+        """Turn (n, rows, cols) grey levels into (n, rows // cell, cols // cell, lanes) values."""
 
 
-def pooled(maps: Floats, cell: int, floor: float = -np.inf) -> Floats:
-    """Turn (n, channels, rows, cols) maps into a feature's result: raised to `floor`, then averaged over cells."""
-    count, channels, rows, cols = maps.shape
-    shape = count, rows // cell, cols // cell, padded(channels)
-    cells = allocate(count * shape[1] * shape[2] * shape[3]).reshape(shape)
-    _pool(np.ascontiguousarray(maps, np.float32), cells, cell, np.float32(floor))
-    return cells
+class PixelFeature(ABC):
+    """Channels with a value at each pixel. A cell's value is their mean."""
+
+    channels: int
+
+    @abstractmethod
+    def __call__(self, patch: Floats) -> Floats:
+        """Turn (rows, cols) grey levels into (rows, cols, lanes) values."""
 
 
-def cell_means(patch: Floats, cell: int) -> Floats:
-    """One map, averaged over cells."""
-    cells = np.empty((1, patch.shape[0] // cell, patch.shape[1] // cell, 1), np.float32)
-    _pool(patch[None, None], cells, cell, np.float32(-np.inf))
-    return cells[0, :, :, 0]
+def cell_means(maps: Floats, shape: Shape, sides: NDArray[np.float64]) -> Floats:
+    """Average (rows, cols, lanes) maps over centred grids of square cells: one grid for each side, in pixels."""
+    assert (sides.max() * shape[0] <= maps.shape[0] + 1e-6) and (sides.max() * shape[1] <= maps.shape[1] + 1e-6)
+    return _cell_means(maps, *shape, sides).reshape(len(sides), *shape, -1)
 
 
 @kernel
-def _pool(maps: Floats, cells: Floats, cell: int, floor: np.float32) -> None:
-    count, rows, cols, lanes = cells.shape
-    line, share = np.empty(cols * cell, np.float32), np.float32(1 / cell**2)
-    for n in range(count):
-        for row in range(rows):
+def _shares(length: int, count: int, sides: NDArray[np.float64]) -> tuple[NDArray[np.intp], Floats]:
+    """For each cell along one axis, its first pixel, and the share that this and each next pixel has in it."""
+    taps = min(int(np.ceil(max(sides))) + 1, length)
+    first, shares = np.empty((len(sides), count), np.intp), np.empty((len(sides), count, taps), np.float32)
+    for n, side in enumerate(sides):
+        for cell in range(count):
+            start = length / 2 + (cell - count / 2) * side
+            first[n, cell] = min(max(int(start), 0), length - taps)
+            for tap in range(taps):
+                pixel = first[n, cell] + tap
+                shares[n, cell, tap] = max(min(pixel + 1, start + side) - max(pixel, start), 0) / side
+    return first, shares
+
+
+@inline
+def _blend(source: Floats, at: int, step: int, shares: Floats, index: int, target: Floats, to: int) -> None:
+    """The weighted sum of runs of `step` floats that follow one another."""
+    taps = shares.shape[2]
+    for offset in range(0, step, NATIVE):
+        mean = splat_native(0)
+        for tap in range(taps):
+            mean += load_native(source, at + tap * step + offset) * item(shares, index * taps + tap)
+        store(target, to + offset, mean)
+
+
+@kernel
+def _cell_means(maps: Floats, rows: int, cols: int, sides: NDArray[np.float64]) -> Floats:
+    height, width, lanes = maps.shape
+    (tops, down), (lefts, across) = _shares(height, rows, sides), _shares(width, cols, sides)
+    cells, line = allocate(len(sides) * rows * cols * lanes), allocate(width * lanes)
+    # All grids go down the maps together, so that these are read from memory once.
+    for row in range(rows):
+        for n in range(len(sides)):
+            _blend(maps, tops[n, row] * len(line), len(line), down, n * rows + row, line, 0)
             for col in range(cols):
-                for lane in range(lanes):
-                    cells[n, row, col, lane] = 0
-            for channel in range(maps.shape[1]):
-                if cell == 1:
-                    for col in range(cols):
-                        cells[n, row, col, channel] = max(maps[n, channel, row, col], floor)
-                    continue
-                line[:] = 0
-                for down in range(cell):
-                    source = np.uintp(row * cell + down)
-                    for col in range(cols * cell):
-                        line[col] += max(maps[n, channel, source, col], floor)
-                for col in range(cols):
-                    added = np.float32(0)
-                    for across in range(min(cell, 4)):
-                        added += line[np.uintp(col * cell + across)]
-                    for across in range(4, cell):
-                        added += line[np.uintp(col * cell + across)]
-                    cells[n, row, col, channel] = added * share
+                _blend(
+                    line,
+                    lefts[n, col] * lanes,
+                    lanes,
+                    across,
+                    n * cols + col,
+                    cells,
+                    ((n * rows + row) * cols + col) * lanes,
+                )
+    return cells

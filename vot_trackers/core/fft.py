@@ -1,8 +1,8 @@
 """2-D Fourier transforms of many channels at once.
 
 A spectrum has the shape (rows, cols // 2 + 1, 2, channels): the real parts of all channels, then the imaginary ones.
-The convention is NumPy's. Both sides must come from `fast_size`. Each butterfly works on 16 channels, which is what
-makes this faster than a general library that takes one channel at a time.
+The convention is NumPy's. Both sides must come from `fast_size`. Each butterfly works on a vector of channels, which
+is what makes this faster than a general library that takes one channel at a time.
 """
 
 import math
@@ -12,10 +12,24 @@ from typing import Any
 import numpy as np
 import scipy.fft
 
-from vot_trackers.core.simd import LANES, allocate, inline, kernel, load, root, splat, store
-from vot_trackers.core.types import Floats
+from vot_trackers.core.simd import (
+    NATIVE,
+    allocate,
+    inline,
+    item,
+    kernel,
+    load_native,
+    root,
+    splat_native,
+    store,
+    uncounted,
+)
+from vot_trackers.core.types import Complexes, Floats
 
-_STEP = 2 * LANES  # floats in one complex element of a line
+_STEP = 2 * NATIVE  # floats in one complex element of a scratch line
+_SIN3 = math.sin(2 * math.pi / 3)
+_COS5, _SIN5 = math.cos(2 * math.pi / 5), math.sin(2 * math.pi / 5)
+_COS25, _SIN25 = math.cos(4 * math.pi / 5), math.sin(4 * math.pi / 5)
 
 
 def fast_size(least: float) -> int:
@@ -30,11 +44,20 @@ def _twiddles(size: int) -> Floats:
     return np.exp(-2j * np.pi * np.arange(size) / size).astype(np.complex64).view(np.float32)
 
 
-def forward(channels: Floats, window: Floats) -> Floats:
-    """The spectrum of (rows, cols, channels) real maps, each multiplied by the (rows, cols) window."""
+def forward(channels: Floats, window: Floats, band: tuple[int, ...] | None = None) -> Floats:
+    """The spectrum of (rows, cols, channels) real maps, each multiplied by the (rows, cols) window.
+
+    With a `band` of (rows, cols), the result holds only that many of the lowest frequencies, in the same order.
+    """
     rows, cols, lanes = channels.shape
-    assert window.shape == (rows, cols) and lanes % LANES == 0
-    return _forward(channels, window, _twiddles(rows), _twiddles(cols)).reshape(rows, -1, 2, lanes)
+    kept, half = band or (rows, cols // 2 + 1)
+    assert window.shape == (rows, cols) and lanes % NATIVE == 0 and kept <= rows and half <= cols // 2 + 1
+    spectrum = _forward(channels, np.ascontiguousarray(window, np.float32), half, _twiddles(rows), _twiddles(cols))
+    spectrum = spectrum.reshape(rows, half, 2, lanes)
+    if kept == rows:
+        return spectrum
+    spectrum[(kept + 1) // 2 : kept] = spectrum[rows - kept // 2 :]
+    return spectrum[:kept]
 
 
 def inverse(spectrum: Floats) -> Floats:
@@ -45,108 +68,109 @@ def inverse(spectrum: Floats) -> Floats:
 
 def centred_on(spectrum: Floats, dx: float, dy: float) -> Floats:
     """The spectrum of the same maps, cyclically shifted so that displacement (dx, dy) becomes zero."""
-    rows, half, _, _ = spectrum.shape
-    down, across = np.fft.fftfreq(rows) * dy, np.fft.rfftfreq(2 * half - 2) * dx
-    return _turn(spectrum, np.exp(2j * np.pi * down), np.exp(2j * np.pi * across))
+    return _turn(spectrum, float(dx), float(dy)).reshape(spectrum.shape)
 
 
-def band_magnitudes(spectrum: Any, bank: Floats, margin: int, cell: int, cells: Floats) -> None:
-    """Filter one image with a bank of real transfer functions, and average the magnitudes over cells.
+def band_magnitudes(spectrum: Complexes, bank: Floats, margin: int, maps: Floats) -> None:
+    """Filter one image with a bank of real transfer functions, and write the magnitudes to `maps`.
 
-    `spectrum` is the image's full complex64 transform and `bank` is (lanes / 16, cols, rows, 16). The result fills
-    `cells`, starting `margin` pixels into the image.
+    `spectrum` is the image's full transform, and `bank` is (vectors, cols, rows, NATIVE). The maps start `margin`
+    pixels into the image, and may have one more vector of lanes than the bank, which becomes zero.
     """
-    rows, cols = spectrum.shape
-    assert bank.shape[1:] == (cols, rows, LANES)
-    _band_magnitudes(spectrum, bank, margin, cell, cells, _twiddles(rows), _twiddles(cols))
+    (rows, cols), (height, width, lanes) = spectrum.shape, maps.shape
+    assert bank.shape[1:] == (cols, rows, NATIVE) and lanes // NATIVE - len(bank) in (0, 1)
+    assert margin + height <= rows and margin + width <= cols
+    _band_magnitudes(spectrum.view(np.float32), bank, margin, maps, _twiddles(rows), _twiddles(cols))
 
 
 @inline
 def _get(line: Floats, index: int) -> tuple[Any, Any]:
-    return load(line, index * _STEP), load(line, index * _STEP + LANES)
+    return load_native(line, index * _STEP), load_native(line, index * _STEP + NATIVE)
 
 
 @inline
 def _set(line: Floats, index: int, re: Any, im: Any) -> None:
     store(line, index * _STEP, re)
-    store(line, index * _STEP + LANES, im)
+    store(line, index * _STEP + NATIVE, im)
 
 
 @inline
 def _set_turned(line: Floats, index: int, re: Any, im: Any, twiddles: Floats, turn: int) -> None:
-    cos, sin = twiddles[np.uintp(2 * turn)], twiddles[np.uintp(2 * turn + 1)]
+    cos, sin = item(twiddles, 2 * turn), item(twiddles, 2 * turn + 1)
     _set(line, index, re * cos - im * sin, re * sin + im * cos)
 
 
-@kernel
-def _transform(work: Floats, twiddles: Floats) -> int:
-    """Stockham FFT of the first half of `work`, with the second as scratch; returns where the result starts."""
+@uncounted
+def _transform(work: Floats, source: int, twiddles: Floats) -> int:
+    """Stockham FFT of the line at `source`, with the first line of `work` as scratch; returns where the result is."""
     size = len(twiddles) // 2
-    source, target, length, stride = 0, size, size, 1
+    target, length, stride = 0, size, 1
     while length > 1:
-        radix = 4 if length % 4 == 0 else 2 if length % 2 == 0 else 3 if length % 3 == 0 else 5
+        radix = 5 if length % 5 == 0 else 3 if length % 3 == 0 else 4 if length % 4 == 0 else 2
         length //= radix
         gap = length * stride
-        for turn in range(0, gap, stride):
-            for lane in range(stride):
-                at, to = source + turn + lane, target + radix * turn + lane
-                ar, ai = _get(work, at)
-                br, bi = _get(work, at + gap)
-                if radix == 2:
-                    _set(work, to, ar + br, ai + bi)
-                    _set_turned(work, to + stride, ar - br, ai - bi, twiddles, turn)
-                    continue
-                cr, ci = _get(work, at + 2 * gap)
-                if radix == 3:
-                    sr, si = br + cr, bi + ci
-                    mr, mi = ar - 0.5 * sr, ai - 0.5 * si
-                    tr, ti = 0.8660254037844386 * (bi - ci), 0.8660254037844386 * (cr - br)
-                    _set(work, to, ar + sr, ai + si)
-                    _set_turned(work, to + stride, mr + tr, mi + ti, twiddles, turn)
-                    _set_turned(work, to + 2 * stride, mr - tr, mi - ti, twiddles, 2 * turn)
-                    continue
+        if radix == 2:  # This is always the last stage, which has no twiddles.
+            for at in range(source, source + gap):
+                (ar, ai), (br, bi) = _get(work, at), _get(work, at + gap)
+                _set(work, at, ar + br, ai + bi)
+                _set(work, at + gap, ar - br, ai - bi)
+            return source
+        turn = lane = 0
+        for at in range(source, source + gap):
+            to = target + radix * turn + lane
+            (ar, ai), (br, bi), (cr, ci) = _get(work, at), _get(work, at + gap), _get(work, at + 2 * gap)
+            if radix == 4:
                 dr, di = _get(work, at + 3 * gap)
-                if radix == 4:
-                    sr, si, mr, mi = ar + cr, ai + ci, ar - cr, ai - ci
-                    ur, ui, tr, ti = br + dr, bi + di, bi - di, dr - br
-                    _set(work, to, sr + ur, si + ui)
-                    _set_turned(work, to + stride, mr + tr, mi + ti, twiddles, turn)
-                    _set_turned(work, to + 2 * stride, sr - ur, si - ui, twiddles, 2 * turn)
-                    _set_turned(work, to + 3 * stride, mr - tr, mi - ti, twiddles, 3 * turn)
+                sr, si, mr, mi = ar + cr, ai + ci, ar - cr, ai - ci
+                ur, ui, tr, ti = br + dr, bi + di, bi - di, dr - br
+                if length == 1:
+                    _set(work, at, sr + ur, si + ui)
+                    _set(work, at + gap, mr + tr, mi + ti)
+                    _set(work, at + 2 * gap, sr - ur, si - ui)
+                    _set(work, at + 3 * gap, mr - tr, mi - ti)
                     continue
-                er, ei = _get(work, at + 4 * gap)
+                _set(work, to, sr + ur, si + ui)
+                _set_turned(work, to + stride, mr + tr, mi + ti, twiddles, turn)
+                _set_turned(work, to + 2 * stride, sr - ur, si - ui, twiddles, 2 * turn)
+                _set_turned(work, to + 3 * stride, mr - tr, mi - ti, twiddles, 3 * turn)
+            elif radix == 3:
+                sr, si, tr, ti = br + cr, bi + ci, _SIN3 * (bi - ci), _SIN3 * (cr - br)
+                mr, mi = ar - 0.5 * sr, ai - 0.5 * si
+                _set(work, to, ar + sr, ai + si)
+                _set_turned(work, to + stride, mr + tr, mi + ti, twiddles, turn)
+                _set_turned(work, to + 2 * stride, mr - tr, mi - ti, twiddles, 2 * turn)
+            else:
+                (dr, di), (er, ei) = _get(work, at + 3 * gap), _get(work, at + 4 * gap)
                 sr, si, ur, ui = br + er, bi + ei, cr + dr, ci + di
                 br, bi, cr, ci = br - er, bi - ei, cr - dr, ci - di
-                cos1, cos2, sin1, sin2 = (
-                    0.30901699437494745,
-                    -0.8090169943749475,
-                    0.9510565162951535,
-                    0.5877852522924731,
-                )
                 _set(work, to, ar + sr + ur, ai + si + ui)
-                mr, mi = ar + cos1 * sr + cos2 * ur, ai + cos1 * si + cos2 * ui
-                tr, ti = sin1 * bi + sin2 * ci, -sin1 * br - sin2 * cr
+                mr, mi = ar + _COS5 * sr + _COS25 * ur, ai + _COS5 * si + _COS25 * ui
+                tr, ti = _SIN5 * bi + _SIN25 * ci, -_SIN5 * br - _SIN25 * cr
                 _set_turned(work, to + stride, mr + tr, mi + ti, twiddles, turn)
                 _set_turned(work, to + 4 * stride, mr - tr, mi - ti, twiddles, 4 * turn)
-                mr, mi = ar + cos2 * sr + cos1 * ur, ai + cos2 * si + cos1 * ui
-                tr, ti = sin2 * bi - sin1 * ci, sin1 * cr - sin2 * br
+                mr, mi = ar + _COS25 * sr + _COS5 * ur, ai + _COS25 * si + _COS5 * ui
+                tr, ti = _SIN25 * bi - _SIN5 * ci, _SIN5 * cr - _SIN25 * br
                 _set_turned(work, to + 2 * stride, mr + tr, mi + ti, twiddles, 2 * turn)
                 _set_turned(work, to + 3 * stride, mr - tr, mi - ti, twiddles, 3 * turn)
-        source, target, stride = target, source, stride * radix
+            lane += 1
+            if lane == stride:
+                turn, lane = turn + stride, 0
+        if length > 1:
+            source, target, stride = target, source, stride * radix
     return source
 
 
-@kernel
-def _columns(source: Floats, target: Floats, lanes: int, real: Any, imaginary: Any, twiddles: Floats) -> None:
-    """Transform along the first axis of a flat spectrum. Swapping the two parts' offsets gives the inverse."""
-    rows = len(twiddles) // 2
+@uncounted
+def _columns(source: Floats, target: Floats, lanes: int, real: int, work: Floats, twiddles: Floats) -> None:
+    """Transform along the first axis of a flat spectrum. Taking the imaginary part as `real` gives the inverse."""
+    rows, imaginary = len(twiddles) // 2, lanes - real
     pitch = len(source) // rows
-    work = allocate(2 * rows * _STEP)
     for col in range(0, pitch, 2 * lanes):
-        for at in range(col, col + lanes, LANES):
+        for at in range(col, col + lanes, NATIVE):
             for row in range(rows):
-                _set(work, row, load(source, at + row * pitch + real), load(source, at + row * pitch + imaginary))
-            done = _transform(work, twiddles)
+                here = at + row * pitch
+                _set(work, rows + row, load_native(source, here + real), load_native(source, here + imaginary))
+            done = _transform(work, rows, twiddles)
             for row in range(rows):
                 re, im = _get(work, done + row)
                 store(target, at + row * pitch + real, re)
@@ -154,27 +178,31 @@ def _columns(source: Floats, target: Floats, lanes: int, real: Any, imaginary: A
 
 
 @kernel
-def _forward(channels: Floats, window: Floats, down: Floats, across: Floats) -> Floats:
+def _forward(channels: Floats, window: Floats, half: int, down: Floats, across: Floats) -> Floats:
     rows, cols, lanes = channels.shape
-    pitch = (cols + 2) * lanes
-    spectrum, work = allocate(rows * pitch), allocate(2 * cols * _STEP)
+    pitch = 2 * half * lanes
+    spectrum, work = allocate(rows * pitch), allocate(2 * max(rows, cols) * _STEP)
     # Two real rows go through one complex transform, and are told apart by their symmetry.
     for row in range(0, rows, 2):
-        for lane in range(0, lanes, LANES):
+        for lane in range(0, lanes, NATIVE):
             for col in range(cols):
                 at = (row * cols + col) * lanes + lane
-                upper, lower = load(channels, at), load(channels, at + cols * lanes)
-                _set(work, col, upper * (window[row, col] / 2), lower * (window[row + 1, col] / 2))
-            done = _transform(work, across)
-            for col in range(cols // 2 + 1):
-                ar, ai = _get(work, done + col)
-                br, bi = _get(work, done + (cols - col if col else 0))
+                upper, lower = load_native(channels, at), load_native(channels, at + cols * lanes)
+                _set(
+                    work,
+                    cols + col,
+                    upper * item(window, row * cols + col),
+                    lower * item(window, (row + 1) * cols + col),
+                )
+            done = _transform(work, cols, across)
+            for col in range(half):
+                (ar, ai), (br, bi) = _get(work, done + col), _get(work, done + (cols - col if col else 0))
                 at = row * pitch + 2 * col * lanes + lane
-                store(spectrum, at, ar + br)
-                store(spectrum, at + lanes, ai - bi)
-                store(spectrum, at + pitch, ai + bi)
-                store(spectrum, at + pitch + lanes, br - ar)
-    _columns(spectrum, spectrum, lanes, np.intp(0), lanes, down)
+                store(spectrum, at, (ar + br) * 0.5)
+                store(spectrum, at + lanes, (ai - bi) * 0.5)
+                store(spectrum, at + pitch, (ai + bi) * 0.5)
+                store(spectrum, at + pitch + lanes, (br - ar) * 0.5)
+    _columns(spectrum, spectrum, lanes, np.intp(0), work, down)
     return spectrum
 
 
@@ -182,21 +210,21 @@ def _forward(channels: Floats, window: Floats, down: Floats, across: Floats) -> 
 def _inverse(spectrum: Floats, down: Floats, across: Floats) -> Floats:
     rows, half, _, lanes = spectrum.shape
     cols, pitch = 2 * half - 2, 2 * half * lanes
-    lines, channels, work = allocate(rows * pitch), allocate(rows * cols * lanes), allocate(2 * cols * _STEP)
-    _columns(spectrum.ravel(), lines, lanes, lanes, np.intp(0), down)
-    gain = splat(1 / (rows * cols))
+    lines, channels = allocate(rows * pitch), allocate(rows * cols * lanes)
+    work, gain = allocate(2 * max(rows, cols) * _STEP), np.float32(1 / (rows * cols))
+    _columns(spectrum.ravel(), lines, lanes, lanes, work, down)
     for row in range(0, rows, 2):
-        for lane in range(0, lanes, LANES):
+        for lane in range(0, lanes, NATIVE):
             for col in range(half):
                 at = row * pitch + 2 * col * lanes + lane
-                ar, ai = load(lines, at), load(lines, at + lanes)
-                br, bi = load(lines, at + pitch), load(lines, at + pitch + lanes)
+                ar, ai = load_native(lines, at), load_native(lines, at + lanes)
+                br, bi = load_native(lines, at + pitch), load_native(lines, at + pitch + lanes)
                 if 0 < col < half - 1:
-                    _set(work, col, ai + br, ar - bi)
-                    _set(work, cols - col, br - ai, ar + bi)
+                    _set(work, cols + col, ai + br, ar - bi)
+                    _set(work, 2 * cols - col, br - ai, ar + bi)
                 else:
-                    _set(work, col, br, ar)
-            done = _transform(work, across)
+                    _set(work, cols + col, br, ar)
+            done = _transform(work, cols, across)
             for col in range(cols):
                 lower, upper = _get(work, done + col)
                 at = (row * cols + col) * lanes + lane
@@ -206,47 +234,45 @@ def _inverse(spectrum: Floats, down: Floats, across: Floats) -> Floats:
 
 
 @kernel
-def _turn(spectrum: Floats, down: Any, across: Any) -> Floats:
+def _turn(spectrum: Floats, dx: float, dy: float) -> Floats:
     rows, half, _, lanes = spectrum.shape
-    turned = allocate(spectrum.size)
+    turned, angle = allocate(spectrum.size), np.pi * dx / (half - 1)
+    step_cos, step_sin = np.cos(angle), np.sin(angle)
     for row in range(rows):
-        for col in range(half):
-            start, turn = (row * half + col) * 2 * lanes, down[row] * across[col]
-            for at in range(start, start + lanes, LANES):
-                re, im = load(spectrum, at), load(spectrum, at + lanes)
-                store(turned, at, re * turn.real - im * turn.imag)
-                store(turned, at + lanes, re * turn.imag + im * turn.real)
-    return turned.reshape(spectrum.shape)
+        angle = 2 * np.pi * dy * (row if 2 * row < rows else row - rows) / rows
+        cos, sin = np.cos(angle), np.sin(angle)
+        for start in range(row * half * 2 * lanes, (row + 1) * half * 2 * lanes, 2 * lanes):
+            for at in range(start, start + lanes, NATIVE):
+                re, im = load_native(spectrum, at), load_native(spectrum, at + lanes)
+                store(turned, at, re * cos - im * sin)
+                store(turned, at + lanes, re * sin + im * cos)
+            cos, sin = cos * step_cos - sin * step_sin, cos * step_sin + sin * step_cos
+    return turned
 
 
 @kernel
-def _band_magnitudes(
-    spectrum: Any, bank: Floats, margin: int, cell: int, cells: Floats, down: Floats, across: Floats
-) -> None:
-    blocks, cols, rows, _ = bank.shape
-    height, width, lanes = cells.shape
-    lines, work = allocate(height * cell * cols * _STEP), allocate(2 * max(rows, cols) * _STEP)
-    cells.ravel()[:] = 0
-    gain = splat(1 / (rows * cols * cell * cell))
-    for block in range(blocks):
-        # The forward transform of the conjugate has the magnitudes of the inverse transform.
+def _band_magnitudes(parts: Floats, bank: Floats, margin: int, maps: Floats, down: Floats, across: Floats) -> None:
+    vectors, cols, rows, _ = bank.shape
+    height, width, lanes = maps.shape
+    pitch = cols + 1  # An odd pitch spreads a column over the sets of the CPU's cache.
+    lines = 2 * max(rows, cols)  # where the half-transformed image starts
+    work, gain = allocate((lines + height * pitch) * _STEP), np.float32(1 / (rows * cols))
+    for vector in range(vectors):
+        # With its parts swapped, the forward transform has the magnitudes of the inverse one.
         for col in range(cols):
             for row in range(rows):
-                band = load(bank, ((block * cols + col) * rows + row) * LANES)
-                _set(work, row, band * spectrum[row, col].real, band * -spectrum[row, col].imag)
-            done = _transform(work, down)
-            for row in range(height * cell):
+                band = load_native(bank, ((vector * cols + col) * rows + row) * NATIVE)
+                at = 2 * (row * cols + col)
+                _set(work, rows + row, band * item(parts, at + 1), band * item(parts, at))
+            done = _transform(work, rows, down)
+            for row in range(height):
                 re, im = _get(work, done + margin + row)
-                _set(lines, row * cols + col, re, im)
-        for row in range(height * cell):
-            for col in range(cols):
-                re, im = _get(lines, row * cols + col)
-                _set(work, col, re, im)
-            done = _transform(work, across)
+                _set(work, lines + row * pitch + col, re, im)
+        for row in range(height):
+            done = _transform(work, lines + row * pitch, across)
             for col in range(width):
-                at = (row // cell * width + col) * lanes + block * LANES
-                magnitude = splat(0)
-                for pixel in range(col * cell, (col + 1) * cell):
-                    re, im = _get(work, done + margin + pixel)
-                    magnitude += root(re * re + im * im)
-                store(cells, at, load(cells, at) + magnitude * gain)
+                re, im = _get(work, done + margin + col)
+                at = (row * width + col) * lanes
+                store(maps, at + vector * NATIVE, root(re * re + im * im) * gain)
+                if vector == vectors - 1 and vectors * NATIVE < lanes:
+                    store(maps, at + vectors * NATIVE, splat_native(0))

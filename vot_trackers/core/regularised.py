@@ -8,7 +8,7 @@ import numpy as np
 
 from vot_trackers.core import fft
 from vot_trackers.core.ridge import correlate
-from vot_trackers.core.simd import LANES, allocate, kernel, load, splat, store, total, zeros
+from vot_trackers.core.simd import NATIVE, allocate, kernel, load_native, splat_native, store, total, zeros
 from vot_trackers.core.types import Complexes, Floats
 
 # The preconditioner is w^2 plus this share of the data term's mean diagonal; most of that mean comes from a few low
@@ -63,11 +63,11 @@ def _accumulate(moments: Floats, sample: Floats, rate: np.float32) -> None:
         start = frequency * 2 * lanes
         for channel in range(channels):
             re, im = values[np.uintp(start + channel)] * rate, values[np.uintp(start + lanes + channel)] * rate
-            for lane in range(0, lanes, LANES):
+            for lane in range(0, lanes, NATIVE):
                 at = (frequency * channels + channel) * 2 * lanes + lane
-                xr, xi = load(sample, start + lane), load(sample, start + lanes + lane)
-                store(moments, at, load(moments, at) * keep + xr * re + xi * im)
-                store(moments, at + lanes, load(moments, at + lanes) * keep + xi * re - xr * im)
+                xr, xi = load_native(sample, start + lane), load_native(sample, start + lanes + lane)
+                store(moments, at, load_native(moments, at) * keep + xr * re + xi * im)
+                store(moments, at + lanes, load_native(moments, at + lanes) * keep + xi * re - xr * im)
 
 
 @kernel
@@ -76,11 +76,11 @@ def _multiply(moments: Floats, spectrum: Floats) -> Floats:
     values, product = spectrum.ravel(), allocate(spectrum.size)
     for frequency in range(rows * half):
         start = frequency * 2 * lanes
-        for lane in range(0, lanes, LANES):
-            rr = ii = ri = ir = splat(0)
+        for lane in range(0, lanes, NATIVE):
+            rr = ii = ri = ir = splat_native(0)
             for channel in range(channels):
                 at = (frequency * channels + channel) * 2 * lanes + lane
-                dr, di = load(moments, at), load(moments, at + lanes)
+                dr, di = load_native(moments, at), load_native(moments, at + lanes)
                 re, im = values[np.uintp(start + channel)], values[np.uintp(start + lanes + channel)]
                 rr, ii, ri, ir = rr + dr * re, ii + di * im, ri + dr * im, ir + di * re
             store(product, start + lane, rr - ii)
@@ -105,14 +105,14 @@ def _add_scaled(target: Floats, source: Floats, factors: Floats, keep: float) ->
     """target = keep * target + factors * source, with one factor for each cell."""
     lanes = target.shape[2]
     for cell, factor in enumerate(factors.ravel()):
-        for at in range(cell * lanes, (cell + 1) * lanes, LANES):
-            store(target, at, load(target, at) * keep + load(source, at) * factor)
+        for at in range(cell * lanes, (cell + 1) * lanes, NATIVE):
+            store(target, at, load_native(target, at) * keep + load_native(source, at) * factor)
 
 
 @kernel
 def _weighted_dot(left: Floats, right: Floats, factors: Floats) -> float:
-    lanes, added = left.shape[2], splat(0)
+    lanes, added = left.shape[2], splat_native(0)
     for cell, factor in enumerate(factors.ravel()):
-        for at in range(cell * lanes, (cell + 1) * lanes, LANES):
-            added += load(left, at) * factor * load(right, at)
+        for at in range(cell * lanes, (cell + 1) * lanes, NATIVE):
+            added += load_native(left, at) * factor * load_native(right, at)
     return total(added)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vot_trackers.core.simd import LANES, kernel, load, splat, store, total, zeros
+from vot_trackers.core.simd import NATIVE, kernel, load_native, splat_native, store, total, zeros
 from vot_trackers.core.types import Complexes, Floats
 
 
@@ -21,7 +21,7 @@ class RidgeFilter:
 
     def suppress(self, sample: Floats, weight: float) -> None:
         """Add a sample whose label is zero everywhere. It fades with each later `learn`."""
-        self._denominator += weight * correlate(sample, sample).real
+        _add_energy(self._denominator, sample, np.float32(weight))
 
     def respond(self, sample: Floats) -> Complexes:
         """The spectrum of eq. 4's response."""
@@ -37,13 +37,13 @@ def correlate(weights: Floats, sample: Floats) -> Complexes:
     for row in range(rows):
         for col in range(half):
             start = (row * half + col) * 2 * lanes
-            re = im = splat(0)
-            for at in range(start, start + lanes, LANES):
+            re = im = splat_native(0)
+            for at in range(start, start + lanes, NATIVE):
                 wr, wi, zr, zi = (
-                    load(weights, at),
-                    load(weights, at + lanes),
-                    load(sample, at),
-                    load(sample, at + lanes),
+                    load_native(weights, at),
+                    load_native(weights, at + lanes),
+                    load_native(sample, at),
+                    load_native(sample, at + lanes),
                 )
                 re += wr * zr + wi * zi
                 im += wr * zi - wi * zr
@@ -52,14 +52,24 @@ def correlate(weights: Floats, sample: Floats) -> Complexes:
 
 
 @kernel
+def _add_energy(denominator: Floats, sample: Floats, weight: np.float32) -> None:
+    flat, step = denominator.ravel(), 2 * sample.shape[3]
+    for frequency in range(len(flat)):
+        energy = splat_native(0)
+        for at in range(frequency * step, (frequency + 1) * step, NATIVE):
+            energy += load_native(sample, at) * load_native(sample, at)
+        flat[frequency] += total(energy) * weight
+
+
+@kernel
 def _learn(numerator: Floats, denominator: Floats, sample: Floats, rate: np.float32) -> None:
     rows, half, _, lanes = sample.shape
     for row in range(rows):
         for col in range(half):
             start = (row * half + col) * 2 * lanes
-            energy = splat(0)
-            for at in range(start, start + 2 * lanes, LANES):
-                old, new = load(numerator, at), load(sample, at)
+            energy = splat_native(0)
+            for at in range(start, start + 2 * lanes, NATIVE):
+                old, new = load_native(numerator, at), load_native(sample, at)
                 store(numerator, at, old + (new - old) * rate)
                 energy += new * new
             denominator[row, col] += (total(energy) - denominator[row, col]) * rate

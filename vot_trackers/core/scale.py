@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.feature import Feature
+from vot_trackers.core.feature import CellFeature
 from vot_trackers.core.frames import Factors, Frame
+from vot_trackers.core.linear import product
 from vot_trackers.core.ridge import RidgeFilter
-from vot_trackers.core.simd import LANES, allocate, kernel, load, splat, store
 from vot_trackers.core.types import Floats
 from vot_trackers.errors import InputError
 
@@ -27,7 +27,7 @@ class ScaleFilter:
         self,
         frame: Frame,
         box: Box,
-        feature: Feature,
+        feature: CellFeature,
         factors: Factors,
         *,
         sigma: float,
@@ -44,7 +44,7 @@ class ScaleFilter:
         self._shape = rows, cols
         count = len(factors)
         turns = np.fft.rfft(np.diag(np.hanning(count)), axis=0)
-        self._basis = np.stack([turns.real, turns.imag], axis=1).astype(np.float32)
+        self._basis = np.stack([turns.real, turns.imag], axis=1).astype(np.float32).reshape(-1, count)
         label = np.fft.rfft(np.exp(-0.5 * (np.fft.fftfreq(count, 1 / count) / sigma) ** 2)).real
         self._filter = RidgeFilter(label[:, None].astype(np.float32), regularisation)
         self.learn(self.sample(frame, box), 1.0)
@@ -52,7 +52,7 @@ class ScaleFilter:
     def sample(self, frame: Frame, box: Box) -> Floats:
         """The spectrum, along the scale axis, of the windowed samples; each feature value is a channel."""
         cells = self._feature(frame.patches(box, self._shape, self._factors), _CELL)
-        return _project(self._basis, cells.reshape(len(cells), -1)).reshape(len(self._basis), 1, 2, -1)
+        return product(self._basis, cells.reshape(len(cells), -1)).reshape(len(self._basis) // 2, 1, 2, -1)
 
     def respond(self, sample: Floats) -> Floats:
         """A score for each row of the factors."""
@@ -62,19 +62,3 @@ class ScaleFilter:
 
     def learn(self, sample: Floats, rate: float) -> None:
         self._filter.learn(sample, rate)
-
-
-@kernel
-def _project(basis: Floats, samples: Floats) -> Floats:
-    count, size = samples.shape
-    spectrum = allocate(len(basis) * 2 * size)
-    for at in range(0, size, LANES):
-        for frequency in range(len(basis)):
-            re = im = splat(0)
-            for n in range(count):
-                value = load(samples, n * size + at)
-                re += value * basis[frequency, 0, n]
-                im += value * basis[frequency, 1, n]
-            store(spectrum, 2 * frequency * size + at, re)
-            store(spectrum, (2 * frequency + 1) * size + at, im)
-    return spectrum

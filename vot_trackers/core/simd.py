@@ -1,11 +1,13 @@
-"""Compiled kernels, and the 16-float vector that they compute with.
+"""Compiled kernels, and the float vectors that they compute with.
 
-Channels are the last axis of every feature map and spectrum, padded with zeros to a multiple of `LANES`, so one
-vector operation serves 16 channels. LLVM maps the vector onto whatever the CPU has (AVX-512, AVX2, SSE, NEON).
-`load` and `store` take a flat index into a C-contiguous float32 array and check no bounds.
+Channels are the last axis of every feature map and spectrum, so one vector operation serves many channels. `load` and
+`splat` give a vector of `LANES` floats on any CPU, for kernels with a fixed set of channels. `load_native` and
+`splat_native` give one of `NATIVE` floats, which fits a register, for kernels that take any `padded` number of them.
+Loads and stores take a flat index into a C-contiguous float32 array and check no bounds.
 """
 
 import hashlib
+import math
 import operator
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,18 +18,19 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from vot_trackers.core.kernel_cache import KernelCache
 from vot_trackers.core.types import Floats
 
+_FEATURES = getattr(config, "CPU_FEATURES", None)  # None stands for this CPU's.
 LANES = 16
+NATIVE = LANES if "+avx512f" in (codegen.get_host_cpu_features() if _FEATURES is None else _FEATURES) else 8
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered and fused, but NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz", "arcp"}, "error_model": "numpy", "nogil": True}
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
 _SOURCE = hashlib.sha256(Path(__file__).read_bytes()).digest()
 
@@ -46,38 +49,50 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
+def uncounted(function: Function) -> Function:
+    """A helper for other kernels that makes no array, and so need not count references to those that it is given."""
+    options: dict[str, Any] = {**_OPTIONS, "_nrt": False, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
+
+
 def padded(channels: int) -> int:
-    return -(-channels // LANES) * LANES
+    """The length of a channel axis, whose spare entries are zero."""
+    return -(-channels // NATIVE) * NATIVE
 
 
 class _Vector(types.Type):
-    pass
-
-
-_vector = _Vector("Vector")
+    def __init__(self, lanes: int) -> None:
+        super().__init__(f"Vector{lanes}")
+        self.lanes = lanes
 
 
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: Any) -> None:
-        super().__init__(manager, vector, _VECTOR)
+    def __init__(self, manager: Any, vector: _Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(ir.FloatType(), vector.lanes))
 
 
-def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _vector:
+def _spread(context: Any, builder: Any, value: Any, kind: Any, vector: _Vector) -> Any:
+    if kind == vector:
         return value
-    first = builder.insert_element(_VECTOR(None), context.cast(builder, value, kind, types.float32), _INDEX(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
+    blank = context.get_value_type(vector)(None)
+    first = builder.insert_element(blank, context.cast(builder, value, kind, types.float32), _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, vector.lanes)(None))
 
 
 def _arithmetic(operation: Any, instruction: str) -> None:
-    """Define an operator between two vectors, or a vector and a number."""
+    """Define an operator between two vectors of one length, or a vector and a number."""
+
+    def result(left: Any, right: Any) -> _Vector | None:
+        vectors = {kind for kind in (left, right) if isinstance(kind, _Vector)}
+        return vectors.pop() if len(vectors) == 1 else None
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        left, right = (_spread(context, builder, *pair) for pair in zip(args, signature.args, strict=True))
+        pairs = zip(args, signature.args, strict=True)
+        left, right = (_spread(context, builder, value, kind, signature.return_type) for value, kind in pairs)
         return getattr(builder, instruction)(left, right, flags=("contract",))
 
-    type_callable(operation)(lambda _: lambda left, right: _vector if _vector in (left, right) else None)
+    type_callable(operation)(lambda _: result)
     for operands in ((_Vector, _Vector), (_Vector, types.Number), (types.Number, _Vector)):
         lower_builtin(operation, *operands)(lower)
 
@@ -96,37 +111,53 @@ def _is_buffer(array: Any) -> bool:
     return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
 
 
-def _pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _pointer(context: Any, builder: Any, signature: Any, args: Any, kind: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(data, [args[1]]), context.get_value_type(kind).as_pointer())
 
 
 def _call(builder: Any, name: str, result: Any, args: Any, flags: tuple[str, ...] = ()) -> Any:
     signature = ir.FunctionType(result, [arg.type for arg in args])
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{LANES}f32")
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{args[-1].type.count}f32")
     return builder.call(function, args, fastmath=flags)
 
 
-@_instruction
-def load(_: Any, array: Any, index: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_pointer(context, builder, signature, args), align=4)
+def _sources(lanes: int) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """The instructions that make a vector of this length: from an array, and with one number in every lane."""
+    vector = _Vector(lanes)
 
-    return (_vector(array, types.intp), lower) if _is_buffer(array) else None
+    def load(_: Any, array: Any, index: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.load(_pointer(context, builder, signature, args, vector), align=4)
+
+        return (vector(array, types.intp), lower) if _is_buffer(array) else None
+
+    def splat(_: Any, number: Any) -> Any:
+        return vector(number), lambda context, builder, _, args: _spread(context, builder, args[0], number, vector)
+
+    return _instruction(load), _instruction(splat)
+
+
+load, splat = _sources(LANES)
+load_native, splat_native = _sources(NATIVE)
+
+
+@_instruction
+def item(_: Any, array: Any, index: Any) -> Any:
+    """One float, without the arithmetic that Numba spends on each axis and on negative indices."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_pointer(context, builder, signature, args, types.float32))
+
+    return (types.float32(array, types.intp), lower) if _is_buffer(array) else None
 
 
 @_instruction
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _pointer(context, builder, signature, args), align=4)
+        builder.store(args[2], _pointer(context, builder, signature, args, value), align=4)
 
-    return (types.void(array, types.intp, _vector), lower) if _is_buffer(array) else None
-
-
-@_instruction
-def splat(_: Any, number: Any) -> Any:
-    """The vector with this number in every lane."""
-    return _vector(number), lambda context, builder, _, args: _spread(context, builder, args[0], number)
+    return (types.void(array, types.intp, value), lower) if _is_buffer(array) and isinstance(value, _Vector) else None
 
 
 @_instruction
@@ -136,20 +167,22 @@ def total(_: Any, value: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _call(builder, "vector.reduce.fadd", ir.FloatType(), [ir.FloatType()(-0.0), args[0]], ("reassoc",))
 
-    return types.float32(_vector), lower
+    return types.float32(value), lower
 
 
-@_instruction
-def minimum(_: Any, left: Any, right: Any) -> Any:
+def _choice(comparison: str) -> Callable[..., Any]:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.select(builder.fcmp_ordered("<", *args), *args)
+        return builder.select(builder.fcmp_ordered(comparison, *args), *args)
 
-    return _vector(_vector, _vector), lower
+    return _instruction(lambda _, left, right: (left(left, left), lower))
+
+
+minimum, maximum = _choice("<"), _choice(">")
 
 
 @_instruction
 def root(_: Any, value: Any) -> Any:
-    return _vector(_vector), lambda context, builder, _, args: _call(builder, "sqrt", _VECTOR, args)
+    return value(value), lambda context, builder, _, args: _call(builder, "sqrt", args[0].type, args)
 
 
 @kernel
@@ -160,7 +193,11 @@ def allocate(size: int) -> Floats:
     return memory[start : start + size]
 
 
+def empty(*shape: int) -> Floats:
+    return allocate(math.prod(shape)).reshape(shape)
+
+
 def zeros(*shape: int) -> Floats:
-    array = allocate(int(np.prod(shape))).reshape(shape)
+    array = empty(*shape)
     array.fill(0)
     return array

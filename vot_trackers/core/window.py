@@ -6,7 +6,6 @@ from functools import cached_property
 
 from vot_trackers.core import fft
 from vot_trackers.core.box import Box
-from vot_trackers.core.feature import Feature
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.response import hann
 from vot_trackers.core.types import Floats, Shape
@@ -54,6 +53,3 @@ class Window:
 
     def patch(self, frame: Frame, box: Box) -> Floats:
         return frame.patch(self.region(box), self.pixels)
-
-    def channels(self, frame: Frame, box: Box, feature: Feature) -> Floats:
-        return feature(self.patch(frame, box)[None], self.cell)[0]

@@ -4,60 +4,119 @@ from pathlib import Path
 
 import numpy as np
 
-from vot_trackers.core.feature import pooled
-from vot_trackers.core.simd import padded, zeros
+from vot_trackers.core.feature import PixelFeature
+from vot_trackers.core.simd import (
+    NATIVE,
+    allocate,
+    item,
+    kernel,
+    load_native,
+    maximum,
+    padded,
+    splat_native,
+    store,
+    zeros,
+)
 from vot_trackers.core.types import Floats
 from vot_trackers.errors import InputError
-from vot_trackers.features.intensity import centred
 
 FORMAT_VERSION = "1"  # of a model file; one from elsewhere, with no version, counts as this
 _MOST_CHANNELS = 64
-_PROBE = 1, 1, 32, 48
+_PROBE = 1, 1, 96, 128
+_RUN = 8  # pixels of a row that are filtered together
 
 
-class DeepIrs:
+class DeepIrs(PixelFeature):
     def __init__(self, model: str | Path) -> None:
-        """`model` is an ONNX file that maps (N, 1, H, W) images to (N, C, H - 2m, W - 2m) maps, for any H and W."""
-        import onnxruntime  # Slow to load, and no other feature needs it.
+        """`model` is an ONNX file of one convolution, as `read_filters` takes it."""
+        weights, biases = read_filters(model)
+        self.channels, side, _ = weights.shape
+        self._weights, self._biases = zeros(side, side, padded(self.channels)), zeros(padded(self.channels))
+        self._weights[..., : self.channels], self._biases[: self.channels] = weights.transpose(1, 2, 0), biases
 
-        if not Path(model).is_file():
-            raise InputError(f"the deep-IRS model {model} does not exist or is not a file")
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = settings.inter_op_num_threads = 1
-        settings.log_severity_level = 4
-        # A pattern is stored for every patch size ever seen.
-        settings.enable_mem_pattern = False
-        try:
-            self._session = onnxruntime.InferenceSession(str(model), settings, providers=["CPUExecutionProvider"])
-            self._input = self._session.get_inputs()[0].name
-            maps = self._run(np.zeros(_PROBE, np.float32))
-        except Exception as error:  # onnxruntime's errors have no narrower base class.
-            cause = " ".join(str(error).split())
-            raise InputError(f"{model} is not an ONNX model that takes grey images of any size: {cause}") from None
-        version = self._session.get_modelmeta().custom_metadata_map.get("format_version", FORMAT_VERSION)
-        if version != FORMAT_VERSION:
-            raise InputError(f"{model} has format version {version}, which needs a later release of vot-trackers")
-        lost = {side - kept for side, kept in zip(_PROBE[2:], maps.shape[2:], strict=False)}
-        if maps.ndim != 4 or len(lost) != 1 or min(lost) < 0 or min(lost) % 2 or maps.shape[1] > _MOST_CHANNELS:
-            raise InputError(
-                f"{model} must give up to {_MOST_CHANNELS} maps at the image's resolution, as `vot-trackers train` "
-                f"exports them, but it turns {_PROBE} into {maps.shape}"
-            )
-        if not np.isfinite(maps).all():
-            raise InputError(f"{model} gives NaN or infinite values")
-        self.channels, self._margin = maps.shape[1], min(lost) // 2
+    def __call__(self, patch: Floats) -> Floats:
+        rows, cols = patch.shape
+        maps = _rectified(_bordered(patch, len(self._weights) // 2), rows, cols, self._weights, self._biases)
+        return maps.reshape(rows, cols, -1)
 
-    def __call__(self, patches: Floats, cell: int) -> Floats:
-        border = (0, 0), (self._margin, self._margin), (self._margin, self._margin)
-        images = np.pad(centred(patches), border, "edge")[:, None, None]
-        if len(images) == 1:
-            return pooled(self._run(images[0]), cell, floor=0.0)
-        # One image at a time, so that its full-size maps are still in the CPU's cache when they are pooled.
-        count, rows, cols = patches.shape
-        cells = zeros(count, rows // cell, cols // cell, padded(self.channels))
-        for n, image in enumerate(images):
-            cells[n] = pooled(self._run(image), cell, floor=0.0)[0]
-        return cells
 
-    def _run(self, image: Floats) -> Floats:
-        return np.asarray(self._session.run(None, {self._input: image})[0], np.float32)
+def read_filters(model: str | Path) -> tuple[Floats, Floats]:
+    """The (channels, side, side) weights and the biases of an ONNX model that is one unpadded convolution.
+
+    They are read from the model's answer to a single bright pixel. Our own kernel then applies them several times as
+    fast as onnxruntime does, since it writes the channels in the order that the trackers need.
+    """
+    import onnxruntime  # Slow to load, and no other feature needs it.
+
+    if not Path(model).is_file():
+        raise InputError(f"the deep-IRS model {model} does not exist or is not a file")
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = settings.inter_op_num_threads = 1
+    settings.log_severity_level = 4
+    spot, noise = np.zeros(_PROBE, np.float32), np.random.default_rng(0).standard_normal(_PROBE, np.float32)
+    row, col = _PROBE[2] // 2, _PROBE[3] // 2
+    spot[0, 0, row, col] = 1
+    try:
+        session = onnxruntime.InferenceSession(str(model), settings, providers=["CPUExecutionProvider"])
+        name = session.get_inputs()[0].name
+        dark, maps, noisy = (np.asarray(session.run(None, {name: x})[0], np.float32) for x in (0 * spot, spot, noise))
+    except Exception as error:  # onnxruntime's errors have no narrower base class.
+        cause = " ".join(str(error).split())
+        raise InputError(f"{model} is not an ONNX model that takes grey images of any size: {cause}") from None
+    version = session.get_modelmeta().custom_metadata_map.get("format_version", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise InputError(f"{model} has format version {version}, which needs a later release of vot-trackers")
+    lost = {side - kept for side, kept in zip(_PROBE[2:], maps.shape[2:], strict=False)}
+    if maps.ndim != 4 or len(lost) != 1 or min(lost) not in range(0, row, 2) or maps.shape[1] > _MOST_CHANNELS:
+        raise InputError(
+            f"{model} must give up to {_MOST_CHANNELS} maps at the image's resolution, as `vot-trackers train` "
+            f"exports them, but it turns {_PROBE} into {maps.shape}"
+        )
+    if not np.isfinite(maps).all():
+        raise InputError(f"{model} gives NaN or infinite values")
+    side, biases = min(lost) + 1, dark[0, :, 0, 0]
+    weights = (maps - dark)[0, :, row::-1, col::-1][:, :side, :side]
+    windows = np.lib.stride_tricks.sliding_window_view(noise[0, 0], (side, side))[::8, ::8]
+    expected = np.einsum("yxij,cij->cyx", windows, weights) + biases[:, None, None]
+    if not np.allclose(noisy[0, :, ::8, ::8], expected, atol=1e-3 * np.abs(expected).max()):
+        raise InputError(f"{model} must be one convolution with no padding and no activation, but it does more")
+    return weights, biases
+
+
+@kernel
+def _bordered(patch: Floats, margin: int) -> Floats:
+    """The network's input: `centred` levels with the border repeated, and further to the right for the last run."""
+    rows, cols = patch.shape
+    image = np.empty((rows + 2 * margin, cols + 2 * margin + _RUN), np.float32)
+    for row in range(len(image)):
+        source, line = patch[min(max(row - margin, 0), rows - 1)], image[row]
+        inner = line[margin:]
+        for col in range(cols):
+            inner[col] = source[col] * np.float32(1 / 255) - np.float32(0.5)
+        for col in range(margin):
+            line[col] = inner[0]
+        for col in range(cols, len(inner)):
+            inner[col] = inner[cols - 1]
+    return image
+
+
+@kernel
+def _rectified(image: Floats, rows: int, cols: int, weights: Floats, biases: Floats) -> Floats:
+    side, _, lanes = weights.shape
+    # A row's last run spills into the next row, which is written later.
+    maps, zero = allocate((rows * cols + _RUN) * lanes), splat_native(0)
+    for row in range(rows):
+        for col in range(0, cols, _RUN):
+            for lane in range(0, lanes, NATIVE):
+                a = b = c = d = e = f = g = h = load_native(biases, lane)
+                for down in range(side):
+                    for across in range(side):
+                        weight = load_native(weights, (down * side + across) * lanes + lane)
+                        at = (row + down) * image.shape[1] + col + across
+                        a, b = a + weight * item(image, at), b + weight * item(image, at + 1)
+                        c, d = c + weight * item(image, at + 2), d + weight * item(image, at + 3)
+                        e, f = e + weight * item(image, at + 4), f + weight * item(image, at + 5)
+                        g, h = g + weight * item(image, at + 6), h + weight * item(image, at + 7)
+                for offset, value in enumerate((a, b, c, d, e, f, g, h)):
+                    store(maps, (row * cols + col + offset) * lanes + lane, maximum(value, zero))
+    return maps[: rows * cols * lanes]

@@ -4,10 +4,14 @@ from functools import lru_cache
 
 import numpy as np
 import scipy.fft
+from numpy.typing import NDArray
 
 from vot_trackers.core import fft
-from vot_trackers.core.simd import LANES, allocate, padded, zeros
+from vot_trackers.core.feature import PixelFeature
+from vot_trackers.core.linear import product
+from vot_trackers.core.simd import NATIVE, empty, padded, zeros
 from vot_trackers.core.types import Floats
+from vot_trackers.features.intensity import centred
 
 _MARGIN = 8  # mirrored pixels around a patch
 _CUTOFF = 4.0  # of the low-pass filter g, in cycles per image
@@ -15,22 +19,26 @@ _EPSILON = 0.2  # of eq. 6
 _FINEST, _OCTAVE = 0.3, 1.85  # the first scale's frequency in cycles per pixel, and the ratio between scales
 
 
-class Gist:
-    def __init__(self, orientations: tuple[int, ...]) -> None:
-        """`orientations` gives the number of Gabor filters at each scale, finest first."""
-        self._orientations = orientations
-        self.channels = sum(orientations)
+class Gist(PixelFeature):
+    def __init__(self, orientations: tuple[int, ...], intensity: bool = False) -> None:
+        """`orientations` gives the number of Gabor filters at each scale, finest first. The intensity may follow."""
+        self._orientations, self._intensity = orientations, intensity
+        self.channels = sum(orientations) + intensity
 
-    def __call__(self, patches: Floats, cell: int) -> Floats:
-        count, rows, cols = patches.shape
+    def __call__(self, patch: Floats) -> Floats:
+        rows, cols = patch.shape
         height, width = fft.fast_size(rows + 2 * _MARGIN), fft.fast_size(cols + 2 * _MARGIN)
-        border = (_MARGIN, height - rows - _MARGIN), (_MARGIN, width - cols - _MARGIN)
-        bank, shape = _bank(height, width, self._orientations), (rows // cell, cols // cell)
-        cells = allocate(count * shape[0] * shape[1] * padded(self.channels)).reshape(count, *shape, -1)
-        for n, patch in enumerate(patches):
-            spectrum = scipy.fft.fft2(_prefilter(np.pad(patch, border, "symmetric")))
-            fft.band_magnitudes(spectrum, bank, _MARGIN, cell, cells[n])
-        return cells
+        image = patch.take(_mirrored(rows, height), 0).take(_mirrored(cols, width), 1)
+        maps, bank = empty(rows, cols, padded(self.channels)), _bank(height, width, self._orientations)
+        fft.band_magnitudes(scipy.fft.fft2(_prefilter(image)), bank, _MARGIN, maps)
+        if self._intensity:
+            maps[:, :, self.channels - 1] = centred(patch)
+        return maps
+
+
+@lru_cache(maxsize=8)
+def _mirrored(length: int, size: int) -> NDArray[np.intp]:
+    return np.pad(np.arange(length), (_MARGIN, size - length - _MARGIN), "symmetric")
 
 
 def _prefilter(image: Floats) -> Floats:
@@ -41,29 +49,31 @@ def _prefilter(image: Floats) -> Floats:
 
 
 def _low_pass(image: Floats) -> Floats:
-    """Only the few columns of the spectrum that the filter passes are transformed down."""
-    gain = _low_pass_gain(*image.shape)
-    spectrum = scipy.fft.fft(scipy.fft.rfft(image)[:, : gain.shape[1]], axis=0) * gain
-    return scipy.fft.irfft(scipy.fft.ifft(spectrum, axis=0), image.shape[1])
+    """The filter is separable and passes few waves, so the image is projected onto those and back."""
+    (from_rows, to_rows), (from_cols, to_cols) = (_slow_waves(size, max(image.shape)) for size in image.shape)
+    return product(to_rows, product(product(product(from_rows, image), to_cols), from_cols))
 
 
-@lru_cache(maxsize=2)
-def _low_pass_gain(rows: int, cols: int) -> Floats:
-    side = max(rows, cols)
-    down, across = np.fft.fftfreq(rows)[:, None] * side, np.fft.rfftfreq(cols) * side
-    return np.exp2(-(down**2 + across[across < 5 * _CUTOFF] ** 2) / _CUTOFF**2).astype(np.float32).round(9)
+@lru_cache(maxsize=8)
+def _slow_waves(size: int, side: int) -> tuple[Floats, Floats]:
+    """A matrix whose transpose times itself is the low-pass filter along one axis, and that transpose."""
+    frequencies = np.fft.fftfreq(size)
+    frequencies = frequencies[np.abs(frequencies) * side < 5 * _CUTOFF, None]
+    angles, gains = 2 * np.pi * frequencies * np.arange(size), np.exp2(-((frequencies * side / _CUTOFF) ** 2))
+    waves = ((np.cos(angles) + np.sin(angles)) * np.sqrt(gains / size)).astype(np.float32)
+    return waves, waves.T.copy()
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _bank(rows: int, cols: int, orientations: tuple[int, ...]) -> Floats:
     """The one-lobed transfer functions of eq. 7, in polar form, laid out for `band_magnitudes`."""
     frequency = np.fft.fftfreq(cols)[:, None] + 1j * np.fft.fftfreq(rows)
     radius, direction = np.abs(frequency), np.angle(frequency)
-    bank = zeros(padded(sum(orientations)) // LANES, cols, rows, LANES)
+    bank = zeros(padded(sum(orientations)) // NATIVE, cols, rows, NATIVE)
     filters = [(scale, count, turn) for scale, count in enumerate(orientations) for turn in range(count)]
     for channel, (scale, count, turn) in enumerate(filters):
         angle = (direction + np.pi * turn / count + np.pi) % (2 * np.pi) - np.pi
         gain = np.exp(-3.5 * (radius * _OCTAVE**scale / _FINEST - 1) ** 2 - np.pi * count**2 / 32 * angle**2)
         # Tiny gains become zeros: denormal floats would slow the transform down.
-        bank[channel // LANES, :, :, channel % LANES] = np.where(gain > 1e-9, gain, 0)
+        bank[channel // NATIVE, :, :, channel % NATIVE] = np.where(gain > 1e-9, gain, 0)
     return bank

@@ -1,16 +1,17 @@
 """What OT-CS and OT-BMR share: a HOG filter in the semi-local domain, fused with a model of the local domain."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 import scipy.fft
+from numpy.typing import NDArray
 
 from vot_trackers.core import fft
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
-from vot_trackers.core.response import gaussian_spectrum, offsets, peak, refine_peak
+from vot_trackers.core.response import gaussian_spectrum, peak, refine_peak
 from vot_trackers.core.ridge import RidgeFilter
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats
@@ -30,7 +31,7 @@ class AttentiveOptions(Options):
     label_sigma: float = option(0.1, 0.01, 1, "label deviation, in target sizes (context-aware DCF code)")
     distractor_weight: float = option(0.5, 0, 100, "weight of each distractor patch (context-aware Staple code)")
     local_weight: float = option(0.2, 0, 1, "the local response's share of the sum (context-aware Staple code)")
-    target_cells: int = option(81, 16, 400, "area that the target is resampled to, in 4x4 cells (ours)")
+    target_cells: int = option(64, 16, 400, "area that the target is resampled to, in 4x4 cells (ours)")
 
 
 class LocalModel(Protocol):
@@ -38,7 +39,7 @@ class LocalModel(Protocol):
         """Learn from the window's grey levels, with the target in the middle."""
 
     def respond(self, patch: Floats) -> Floats:
-        """A score for each displacement in cells, zero outside the local domain."""
+        """A score for each of the `local_shifts`."""
 
 
 def local_reach(window: Window, options: AttentiveOptions) -> tuple[int, int]:
@@ -50,10 +51,14 @@ def local_reach(window: Window, options: AttentiveOptions) -> tuple[int, int]:
     return down, across
 
 
-def local_mask(window: Window, options: AttentiveOptions) -> Floats:
-    down, across = local_reach(window, options)
-    rows, cols = window.shape
-    return np.outer(np.abs(offsets(rows)) <= down, np.abs(offsets(cols)) <= across).astype(np.float32)
+def local_shifts(window: Window, options: AttentiveOptions) -> tuple[NDArray[np.intp], ...]:
+    """The displacements within that reach, as an index into a response."""
+    return np.ix_(*(np.arange(-reach, reach + 1) for reach in local_reach(window, options)))
+
+
+def _stretched(response: Floats) -> Floats:
+    low, high = response.min(), response.max()
+    return (response - low) / (high - low + np.float32(1e-6))
 
 
 class AttentiveTracker(Tracker):
@@ -69,36 +74,47 @@ class AttentiveTracker(Tracker):
         self._window = window = Window.around(self.box, options.padding, area, _CELL, enlarge=True)
         label = gaussian_spectrum(window.shape, options.label_sigma * window.target_side)
         self._semi_local = RidgeFilter(label, options.regularisation)
-        self._local = self._local_model()
+        self._local, self._shifts = self._local_model(), local_shifts(window, options)
         self._learn(frame, 1.0)
 
     def _step(self, frame: Frame) -> float:
-        response = self._respond(self._window.patch(frame, self.box))
+        response, height = self._respond(self._window.patch(frame, self.box))
         dx, dy, _ = peak(response)
-        x, y, height = refine_peak(scipy.fft.rfft2(response), float(dx), float(dy), _NEWTON_STEPS)
+        x, y, _ = refine_peak(scipy.fft.rfft2(response), float(dx), float(dy), _NEWTON_STEPS)
         self._move(*self._window.shift(self.box, x, y))
         self._learn(frame, self.options.learning_rate)
         return height
 
-    def _respond(self, patch: Floats) -> Floats:
-        """Step 7 of the paper's procedure: R is a linear combination of C and H."""
-        semi_local = scipy.fft.irfft2(self._semi_local.respond(self._spectrum(patch)))
-        return semi_local + self.options.local_weight * (self._local.respond(patch) - semi_local)
+    def _respond(self, patch: Floats) -> tuple[Floats, float]:
+        """Step 7 of the paper's procedure: R is a linear combination of C and H. Also gives the height of H.
+
+        Each is first stretched to 0..1, since their own scales differ severalfold and depend on the scene.
+        """
+        semi_local = scipy.fft.irfft2(self._semi_local.respond(self._spectrum(self._hog(patch[None], _CELL)[0])))
+        share = self.options.local_weight
+        response = (1 - share) * _stretched(semi_local)
+        response[self._shifts] += share * _stretched(self._local.respond(patch))
+        return response, float(semi_local.max())
 
     def _learn(self, frame: Frame, rate: float) -> None:
-        """Steps 1 to 6: eq. 3 on the target, against the patches above, below, left and right of it."""
-        box, window = self.box, self._window
-        patch = window.patch(frame, box)
-        sides = (0, -box.h), (0, box.h), (-box.w, 0), (box.w, 0)
-        distractors = (self._spectrum(window.patch(frame, box.moved(*side))) for side in sides)
-        self._semi_local.learn(self._spectrum(patch), rate)
-        for distractor in distractors:
+        """Steps 1 to 6: eq. 3 on the target, against the windows above, below, left and right of it.
+
+        The five windows overlap, so they are cut from the channels of one wider patch.
+        """
+        (rows, cols), (across, down) = self._window.shape, map(round, self._window.target)
+        wider = replace(self._window, shape=(rows + 2 * down, cols + 2 * across))
+        patch = wider.patch(frame, self.box)
+        cells = self._hog(patch[None], _CELL)[0]
+        corners = (down, across), (0, across), (2 * down, across), (down, 0), (down, 2 * across)
+        spectra = (self._spectrum(cells[top : top + rows, left : left + cols].copy()) for top, left in corners)
+        self._semi_local.learn(next(spectra), rate)
+        for distractor in spectra:
             self._semi_local.suppress(distractor, rate * self.options.distractor_weight)
-        self._local.learn(patch, rate)
+        self._local.learn(patch[down * _CELL :, across * _CELL :][: rows * _CELL, : cols * _CELL].copy(), rate)
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
         patch = self._window.patch(frame, self.box)
-        return self._hog(patch[None], _CELL)[0, :, :, : self._hog.channels], self._respond(patch)
+        return self._hog(patch[None], _CELL)[0, :, :, : self._hog.channels], self._respond(patch)[0]
 
-    def _spectrum(self, patch: Floats) -> Floats:
-        return fft.forward(self._hog(patch[None], _CELL)[0], self._window.taper)
+    def _spectrum(self, cells: Floats) -> Floats:
+        return fft.forward(cells, self._window.taper)

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.fft
 
 from vot_trackers.core import fft
-from vot_trackers.core.feature import Feature
+from vot_trackers.core.band import Band
+from vot_trackers.core.feature import PixelFeature
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
 from vot_trackers.core.response import gaussian_spectrum, peak
@@ -17,6 +17,8 @@ from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 from vot_trackers.features.hog import Hog
+
+_SCALE_SIGMA = 1 / (4 * math.sqrt(33))  # the scale label's deviation in steps, for each scale sample (DSST code)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +34,7 @@ class DsstOptions(Options):
 
 
 class Dsst(Tracker):
-    def __init__(self, options: DsstOptions, feature: Feature) -> None:
+    def __init__(self, options: DsstOptions, feature: PixelFeature) -> None:
         self.options, self._feature = options, feature
         self._factors = scale_factors(options.scales, options.scale_step)
 
@@ -40,14 +42,15 @@ class Dsst(Tracker):
         options = self.options
         self._window = window = Window.around(self.box, options.padding, options.max_area)
         label = gaussian_spectrum(window.shape, options.label_sigma * window.target_side)
-        self._translation = RidgeFilter(label, options.regularisation)
+        self._band = Band(label)
+        self._translation = RidgeFilter(self._band.label, options.regularisation)
         self._translation.learn(self._sample(frame), 1.0)
         self._scale = ScaleFilter(
             frame,
             self.box,
             Hog(),
             self._factors,
-            sigma=math.sqrt(options.scales) / 4,
+            sigma=options.scales * _SCALE_SIGMA,
             area=options.scale_area,
             regularisation=options.regularisation,
         )
@@ -55,7 +58,7 @@ class Dsst(Tracker):
     def _step(self, frame: Frame) -> float:
         # Eq. 4 at the old position and scale.
         sample = self._sample(frame)
-        dx, dy, height = peak(scipy.fft.irfft2(self._translation.respond(sample)))
+        dx, dy, height = peak(self._respond(sample))
         self._move(*self._window.shift(self.box, dx, dy))
 
         # The same along the scale axis, at the new position.
@@ -72,8 +75,13 @@ class Dsst(Tracker):
         return height
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
-        response = scipy.fft.irfft2(self._translation.respond(self._sample(frame)))
-        return self._window.channels(frame, self.box, self._feature)[..., : self._feature.channels], response
+        return self._channels(frame)[..., : self._feature.channels], self._respond(self._sample(frame))
+
+    def _respond(self, sample: Floats) -> Floats:
+        return self._band.response(self._translation.respond(sample))
+
+    def _channels(self, frame: Frame) -> Floats:
+        return self._feature(self._window.patch(frame, self.box))
 
     def _sample(self, frame: Frame) -> Floats:
-        return fft.forward(self._window.channels(frame, self.box, self._feature), self._window.taper)
+        return fft.forward(self._channels(frame), self._window.taper, self._band.label.shape)

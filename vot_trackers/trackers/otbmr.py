@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.ndimage
 from numpy.typing import NDArray
 
+from vot_trackers.core.linear import product
 from vot_trackers.core.options import option
 from vot_trackers.core.solvers import cholesky_solve
 from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
-from vot_trackers.trackers.attentive import AttentiveOptions, AttentiveTracker, LocalModel, local_mask
+from vot_trackers.trackers.attentive import AttentiveOptions, AttentiveTracker, LocalModel, local_shifts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,8 +26,13 @@ class BooleanAttention:
 
     def __init__(self, window: Window, options: OtbmrOptions) -> None:
         self._window, self._options = window, options
-        self._mask = local_mask(window, options)
+        rows, cols = window.pixels
+        down, across = (steps.ravel() * window.cell for steps in local_shifts(window, options))
         self._target, self._domain = self._middle(1.0), self._middle(options.local_domain)
+        self._down, self._across = (
+            _box_means(self._target[0], down, rows),
+            _box_means(self._target[1], across, cols).T.copy(),
+        )
         self._all, self._inside = np.zeros(options.maps, np.float32), np.zeros(options.maps, np.float32)
 
     def learn(self, patch: Floats, rate: float) -> None:
@@ -40,11 +45,7 @@ class BooleanAttention:
 
     def respond(self, patch: Floats) -> Floats:
         """The mean of the attention map under the box, for each displacement."""
-        cell = self._window.cell
-        attention = self.weights.cumsum()[self._levels(patch)]
-        size = [2 * max(1, round(side * cell / 2)) for side in self._window.target[::-1]]
-        means = scipy.ndimage.uniform_filter(attention, size, mode="nearest")[::cell, ::cell]
-        return np.fft.ifftshift(means) * self._mask
+        return product(product(self._down, self.weights.cumsum().take(self._levels(patch))), self._across)
 
     def _levels(self, patch: Floats) -> NDArray[np.intp]:
         return np.clip(patch * (self._options.maps / 256), 0, self._options.maps - 1).astype(np.intp)
@@ -55,6 +56,12 @@ class BooleanAttention:
             slice(max(0, size // 2 - half), size // 2 + half)
             for size, half in zip(self._window.pixels, halves, strict=True)
         )
+
+
+def _box_means(side: slice, shifts: NDArray[np.intp], length: int) -> Floats:
+    """The matrix that averages an axis's pixels under the box's side, at each of its shifts."""
+    places = np.arange(length) - shifts[:, None]
+    return ((places >= side.start) & (places < side.stop)).astype(np.float32) / np.float32(side.stop - side.start)
 
 
 class Otbmr(AttentiveTracker):

@@ -1,6 +1,7 @@
 """SRDCF (Danelljan et al. 2015), as in section 3.2 of Gundogdu et al. 2016."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,18 +9,18 @@ import scipy.fft
 
 from vot_trackers.core import fft
 from vot_trackers.core.box import Box
-from vot_trackers.core.feature import Feature
-from vot_trackers.core.frames import Frame
+from vot_trackers.core.feature import CellFeature, PixelFeature, cell_means
+from vot_trackers.core.frames import Factors, Frame
 from vot_trackers.core.options import Options, option
-from vot_trackers.core.regularised import RegularisedFilter
 from vot_trackers.core.response import gaussian_spectrum, peak, refine_peak
 from vot_trackers.core.scale import scale_factors
+from vot_trackers.core.seidel import SeidelFilter
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 
 _CELL = 4
-_FIRST_STEPS = 100
+_UNSCALED = scale_factors(1, 1.0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,11 +35,11 @@ class SrdcfOptions(Options):
     scales: int = option(7, 1, 15, "number of scales searched, odd (SRDCF code)")
     scale_step: float = option(1.01, 1.001, 1.2, "ratio between scales (SRDCF code)")
     newton_steps: int = option(5, 0, 50, "steps of sub-grid refinement (SRDCF code)")
-    solver_steps: int = option(4, 1, 200, "conjugate-gradient steps per frame (ours)")
+    solver_steps: int = option(4, 1, 200, "Gauss-Seidel sweeps per frame (SRDCF code)")
 
 
 class Srdcf(Tracker):
-    def __init__(self, options: SrdcfOptions, feature: Feature, gain: float = 1.0) -> None:
+    def __init__(self, options: SrdcfOptions, feature: CellFeature | PixelFeature, gain: float = 1.0) -> None:
         """The channels are multiplied by `gain`, since the published w suits values as large as HOG's."""
         self.options, self._feature, self._gain = options, feature, np.float32(gain)
         self._factors = scale_factors(options.scales, options.scale_step)
@@ -48,16 +49,15 @@ class Srdcf(Tracker):
         self._taper = window.taper * self._gain
         label = gaussian_spectrum(window.shape, self.options.label_sigma * window.target_side)
         penalty = spatial_penalty(window, self.options)
-        self._filter = RegularisedFilter(label, penalty, self._feature.channels, self._sample(frame))
-        self._filter.solve(_FIRST_STEPS)
+        self._filter = SeidelFilter(label, penalty, self._feature.channels, self._sample(frame))
+        self._filter.solve(self.options.solver_steps)
 
     def _step(self, frame: Frame) -> float:
         # The response at each scale, its peak refined between the cells.
         window, peaks = self._window, []
-        patches = frame.patches(window.region(self.box), window.pixels, self._factors)
-        for patch, factor in zip(patches, self._factors[:, 0], strict=True):
-            spectrum = self._filter.respond(fft.forward(self._feature(patch[None], window.cell)[0], self._taper))
-            dx, dy, _ = peak(scipy.fft.irfft2(spectrum))
+        spectra = [self._filter.respond(fft.forward(cells, self._taper)) for cells in self._cells(frame, self._factors)]
+        for spectrum, response, factor in zip(spectra, scipy.fft.irfft2(spectra), self._factors[:, 0], strict=True):
+            dx, dy, _ = peak(response)
             peaks.append((*refine_peak(spectrum, float(dx), float(dy), self.options.newton_steps), factor))
         x, y, height, factor = max(peaks, key=lambda found: (found[2], found[3] == 1))
         self._move(*window.shift(self.box, x * factor, y * factor))
@@ -70,10 +70,22 @@ class Srdcf(Tracker):
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
         response = scipy.fft.irfft2(self._filter.respond(self._sample(frame)))
-        return self._window.channels(frame, self.box, self._feature)[..., : self._feature.channels], response
+        return next(self._cells(frame, _UNSCALED))[..., : self._feature.channels], response
 
     def _sample(self, frame: Frame) -> Floats:
-        return fft.forward(self._window.channels(frame, self.box, self._feature), self._taper)
+        return fft.forward(next(self._cells(frame, _UNSCALED)), self._taper)
+
+    def _cells(self, frame: Frame, factors: Factors) -> Iterator[Floats]:
+        """The channels of the search region at each of its scales."""
+        window, region = self._window, self._window.region(self.box)
+        if not isinstance(self._feature, PixelFeature):
+            patches = frame.patches(region, window.pixels, factors)
+            return (self._feature(patch[None], window.cell)[0] for patch in patches)
+        # One set of maps over the widest region serves every scale, through cells of another size.
+        side = 2 * math.ceil(window.pixels[0] * factors.max() / 2)
+        wider = side / window.pixels[0]
+        maps = self._feature(frame.patch(region.scaled(wider, wider), (side, side)))
+        return iter(cell_means(maps, window.shape, window.cell * factors[:, 0]))
 
 
 def _search_window(box: Box, options: SrdcfOptions) -> Window:
