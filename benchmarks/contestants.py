@@ -1,15 +1,14 @@
 """Our trackers and their peers behind one interface."""
 
 import os
-from collections.abc import Callable
-from typing import Any
 
 import cv2
 
 from vot_trackers import Box, catalog
 from vot_trackers.core.types import Pixels
+from vot_trackers.entry import peers
 
-PEERS = ("dlib", "csrt", "kcf")
+PEERS: dict[str, type[peers.Dlib | peers.Csrt | peers.Kcf]] = {"dlib": peers.Dlib, "csrt": peers.Csrt, "kcf": peers.Kcf}
 
 
 class Ours:
@@ -17,8 +16,7 @@ class Ours:
 
     def __init__(self, spec: str) -> None:
         """`spec` is an id, with any options after a colon: TIRCF:size_gain=0,search_reach=0."""
-        name, _, options = spec.partition(":")
-        texts = dict(option.partition("=")[::2] for option in options.split(",") if option)
+        name, texts = catalog.split_spec(spec)
         self._tracker = catalog.create(name, **catalog.parse_options(name, texts))
 
     def init(self, frame: Pixels, box: Box) -> None:
@@ -28,55 +26,30 @@ class Ours:
         return self._tracker.update(frame).box
 
 
-class OpenCv:
-    def __init__(self, make: Callable[[], Any], colour: bool) -> None:
-        self._make, self.colour = make, colour
+class Peer:
+    def __init__(self, name: str) -> None:
+        try:
+            self._tracker = PEERS[name]()
+        except ImportError:
+            raise SystemExit(f"{name} is not installed here; `make bench` makes a venv with the peers") from None
+        self.colour = getattr(self._tracker, "COLOUR", False)
 
     def init(self, frame: Pixels, box: Box) -> None:
-        self._tracker, self._box = self._make(), box
-        self._tracker.init(frame, [round(value) for value in box])
+        self._tracker.init(frame, box)
+        self._box = box
 
     def update(self, frame: Pixels) -> Box:
         """After a loss, the last box stands."""
-        found, box = self._tracker.update(frame)
-        if found:
+        if box := self._tracker.update(frame):
             self._box = Box(*box)
         return self._box
 
 
-class Dlib:
-    """dlib's rectangles include their last pixel."""
-
-    colour = False
-
-    def __init__(self) -> None:
-        import dlib
-
-        self._dlib = dlib
-
-    def init(self, frame: Pixels, box: Box) -> None:
-        self._tracker = self._dlib.correlation_tracker()
-        self._tracker.start_track(frame, self._dlib.drectangle(box.x, box.y, box.x + box.w - 1, box.y + box.h - 1))
-
-    def update(self, frame: Pixels) -> Box:
-        self._tracker.update(frame)
-        place = self._tracker.get_position()
-        return Box(place.left(), place.top(), place.width(), place.height())
-
-
-Contestant = Ours | OpenCv | Dlib
+Contestant = Ours | Peer
 
 
 def create(spec: str) -> Contestant:
-    if spec not in PEERS:
-        return Ours(spec)
-    try:
-        if spec == "dlib":
-            return Dlib()
-        # KCF's default features need three channels.
-        return OpenCv(getattr(cv2, f"Tracker{spec.upper()}_create"), colour=spec == "kcf")
-    except (ImportError, AttributeError):
-        raise SystemExit(f"{spec} is not installed here; `make bench` makes a venv with the peers") from None
+    return Peer(spec) if spec in PEERS else Ours(spec)
 
 
 def use_one_core() -> None:
