@@ -7,6 +7,7 @@ from made_workspaces import ROOT, clip, python, write_clip
 from packaging.requirements import Requirement
 
 import vot_trackers
+from vot_trackers.cli import main
 
 MAIN = "import sys; from vot_trackers.cli import main\ntry: sys.exit(main(sys.argv[1:]))\nfinally: print(*sys.modules)"
 NO_TOOLKIT = "import sys; sys.modules.update(dict.fromkeys(['vot', 'trax', 'attributee', 'pylatex']))\n" + MAIN
@@ -25,6 +26,13 @@ def test_help_and_the_list_load_no_library(words):
     assert code == 0 and not {"numpy", "numba", "cv2", "vot"} & set(output.splitlines()[-1].split())
 
 
+@pytest.mark.parametrize("words", [["list", "MOSSE"], []])
+def test_a_usage_error_shows_no_password(capsys, words):
+    with pytest.raises(SystemExit):
+        main([*words, "rtsp://me:hush@127.0.0.1/a"])
+    assert "rtsp://***@127.0.0.1/a" in capsys.readouterr().err
+
+
 def test_every_public_name_loads_and_no_other():
     assert all(getattr(vot_trackers, name).__name__ == name for name in vot_trackers.__all__)
     assert set(vot_trackers.__all__) < set(dir(vot_trackers)) and not hasattr(vot_trackers, "creat")
@@ -34,7 +42,7 @@ def test_without_the_toolkit_tracking_works_and_a_run_says_what_is_missing(tmp_p
     folder = write_clip(tmp_path / "a", *clip(3))
     code, output = python("-c", NO_TOOLKIT, "track", folder, "--box", "20,12,20,16", "--tracker", "MOSSE")
     assert code == 0 and "\n2,2" in output
-    for words in (["run", tmp_path], ["workspace", tmp_path / "space", "--data", folder]):
+    for words in (["run", tmp_path], ["show", tmp_path, "a", "--video", tmp_path / "a.mp4"]):
         code, output = python("-c", NO_TOOLKIT, *words)
         assert code == 1 and "needs the VOT toolkit" in output and "Traceback" not in output
 

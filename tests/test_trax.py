@@ -11,7 +11,7 @@ from vot.tracker import Registry, TrackerException
 
 import vot_trackers
 from vot_trackers.entry import COMPILE_PROPERTY
-from vot_trackers.toolkit import registry
+from vot_trackers.toolkit import registry, sections
 
 FRAMES, BOXES = clip(8)
 
@@ -46,7 +46,7 @@ def expected(name, frames=FRAMES, **options):
 
 
 def test_the_checkouts_registry_is_the_one_that_workspaces_get():
-    assert (ROOT / "trackers.ini").read_text() == registry.text()
+    assert (ROOT / "trackers.ini").read_text() == sections.text()
 
 
 @pytest.mark.parametrize("name", vot_trackers.names())

@@ -1,6 +1,7 @@
 """The TraX loop that every entry script runs."""
 
 import faulthandler
+import gc
 import os
 import signal
 import sys
@@ -45,6 +46,7 @@ def converse(name: str, prepare: Callable[[], Factory]) -> None:
             if channel not in (None, "color", "ir"):
                 raise InputError(f"{entry.CHANNEL_VARIABLE} must be color or ir, not {channel!r}")
             factory = prepare()  # Before the greeting: the toolkit starts its clock only after that.
+            gc.freeze()  # A collection that scans all imports would count in some frame's time.
             server = _greet(name, channel)
             _answer(server, factory, channel)
         except Exception as error:

@@ -19,7 +19,7 @@ from vot_trackers.toolkit.analyses import methods, official
 from vot_trackers.toolkit.analyses.runs import TRACKED, Run, Truth
 from vot_trackers.toolkit.foreign import Foreign
 from vot_trackers.toolkit.loading import load_workspace, resolve_trackers
-from vot_trackers.toolkit.pairs import SUPERSEDED
+from vot_trackers.toolkit.paths import SUPERSEDED
 from vot_trackers.toolkit.plugins import THERMAL_ONLY, methods_for
 from vot_trackers.toolkit.trajectories import anchor_runs, choose_experiment, load_runs, load_scene
 from vot_trackers.toolkit.whole import write_whole

@@ -18,10 +18,10 @@ from vot.region.io import read_trajectory
 from vot.tracker import TrackerException
 
 from vot_trackers.toolkit.digests import digest
+from vot_trackers.toolkit.paths import SUPERSEDED
 from vot_trackers.toolkit.provenance import changes, upgraded_footage
 from vot_trackers.toolkit.records import RECORD, Record, checksums, read_record, result_files, write_record
 
-SUPERSEDED = "superseded"
 DAMAGED = "damaged result files"
 
 

@@ -1,4 +1,4 @@
-"""Plain aliases for the paths that the toolkit or TraX would misread.
+"""Paths in a workspace, and plain aliases for those that the toolkit or TraX would misread.
 
 TraX ends a session at a non-ASCII byte. The toolkit takes a sequence's whole path as a `%` format, and as a glob
 pattern that silently finds no tag files if it holds brackets.
@@ -13,6 +13,7 @@ from functools import cache
 
 from vot_trackers.errors import InputError
 
+SUPERSEDED = "superseded"  # the folder of a workspace for all that is set aside
 _AWKWARD = re.compile(r"[^ -~]|[%\[*?]")
 
 

@@ -8,6 +8,7 @@ from vot_trackers import __version__
 from vot_trackers.errors import InputError
 from vot_trackers.toolkit.digests import digest_files
 from vot_trackers.toolkit.provenance import Part
+from vot_trackers.toolkit.whole import write_whole
 
 RECORD, FORMAT_VERSION = "provenance.json", 2
 
@@ -44,10 +45,8 @@ def write_record(folder: Path, record: Record) -> None:
     if record != read_record(folder):
         provenance = {"tracker": record.tracker, "protocol": record.protocol, "sequence": record.sequence}
         about = {"format": record.format, "release": record.release, "reference": record.reference}
-        folder.mkdir(parents=True, exist_ok=True)
-        draft = folder / f"{RECORD}.part"
-        draft.write_text(json.dumps({**about, "provenance": provenance, "files": record.files}, indent=1))
-        draft.replace(folder / RECORD)
+        text = json.dumps({**about, "provenance": provenance, "files": record.files}, indent=1)
+        write_whole(folder / RECORD, text.encode())
 
 
 def result_files(folder: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Our sections of `trackers.ini`: writing them, reading their options, and launching them from an experiment."""
+"""Our sections of `trackers.ini`: reading their options, and launching them from an experiment."""
 
 import os
 import pkgutil
@@ -14,26 +14,10 @@ from vot.tracker import Tracker
 
 from vot_trackers import catalog, entry
 from vot_trackers.errors import InputError
-from vot_trackers.toolkit import compat
+from vot_trackers.toolkit import compat, sections
 from vot_trackers.toolkit.paths import plain_path
 
-_HEADER = """\
-# The trackers that the VOT toolkit can run. Sections for other trackers may be added.
-# Set an option with a line such as `arg_learning_rate = 0.02`; `vot-trackers list ID` shows them all.
-# Toolkit 0.9 drops such lines: there, write `env_vot_trackers_arg_learning_rate = 0.02`.
-# Write a percent sign twice: %%.
-"""
-_PEERS_HEADER = """
-# A Python class with `init` and `update` takes a section like these. If it lives in another venv, add a line such as
-# `python = /path/to/venv/bin/python`. `vot-trackers run DIR` leaves out a section whose `meta_needs` is not installed.
-"""
-_PEERS = {
-    "OPENCV_CSRT": ("Csrt", "cv2:TrackerCSRT"),
-    "OPENCV_KCF": ("Kcf", "cv2:TrackerKCF"),
-    "DLIB": ("Dlib", "dlib"),
-}
 INTERPRETER = f'"{sys.executable}"'  # The toolkit does not quote it.
-_CUSTOM = f"{entry.__name__}.custom"
 _LAUNCH_KEYS = {"python", "paths", "linkpaths", "timeout", "socket", "restart"}
 _DESCRIPTION_KEYS = {"command", "label", "protocol", "arguments", "env"}
 _THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"
@@ -41,25 +25,15 @@ _COMPILE_SECONDS = 600  # the least that one of ours gets before its greeting
 _VARIANT = "options from the command line"
 
 
-def text() -> str:
-    """The `trackers.ini` of a new workspace."""
-    ours = [_section(name, _module(name)) for name in catalog.names()]
-    peers = [
-        _section(name, _CUSTOM) + f"env_vot_trackers_class = {entry.__name__}.peers:{kind}\nmeta_needs = {needs}\n"
-        for name, (kind, needs) in _PEERS.items()
-    ]
-    return "".join([_HEADER, *ours, _PEERS_HEADER, *peers])
-
-
 def our_id(tracker: Tracker) -> str | None:
     """The id whose script a section runs, whatever the section is called; None for another's tracker."""
-    return {_module(name): name for name in catalog.names()}.get(tracker.describe()["command"])
+    return {sections.command(name): name for name in catalog.names()}.get(tracker.describe()["command"])
 
 
 def class_module(tracker: Tracker) -> str | None:
     """The module or file of the Python class that a section runs, if it runs one."""
     description = tracker.describe()
-    spec = description["env"].get(entry.CLASS_VARIABLE, "") if description["command"] == _CUSTOM else ""
+    spec = description["env"].get(entry.CLASS_VARIABLE, "") if description["command"] == sections.CUSTOM else ""
     return spec.rpartition(":")[0] or None
 
 
@@ -119,13 +93,13 @@ def fitted(tracker: Tracker, sequence: Sequence) -> Tracker:
     description, name = tracker.describe(), our_id(tracker)
     launch = {"python": INTERPRETER} if tracker.protocol == "traxpython" and "python" not in description else {}
     env, arguments = {}, {}
-    if name or description["command"] == _CUSTOM:
+    if name or description["command"] == sections.CUSTOM:
         env[entry.CHANNEL_VARIABLE] = "ir" if "ir" in sequence.channels() else "color"
     if name:
         env |= dict.fromkeys(_THREAD_LIMITS, "1") | {compat.GREETING_VARIABLE: str(_COMPILE_SECONDS)}
         if "model" in _typed_options(tracker):
             arguments["model"] = str(options(tracker, name)["model"])
-    elif description["command"] == _CUSTOM:
+    elif description["command"] == sections.CUSTOM:
         if "python" in description:
             env[entry.PYTHON_VARIABLE] = _interpreter(tracker, description["python"])
         launch = _this_installation(search_path(tracker))
@@ -158,11 +132,3 @@ def _typed_options(tracker: Tracker) -> dict[str, str]:
 
 def _beside(tracker: Tracker, path: str) -> Path:
     return Path(tracker.source).parent / os.path.expanduser(path)
-
-
-def _section(name: str, module: str) -> str:
-    return f"\n[{name}]\nprotocol = traxpython\ncommand = {module}\ntimeout = 300\n"
-
-
-def _module(name: str) -> str:
-    return f"{entry.__name__}.{name.lower()}"

@@ -22,7 +22,7 @@ from vot_trackers.errors import InputError
 from vot_trackers.toolkit import registry, workers
 from vot_trackers.toolkit.experiments import Guarded
 from vot_trackers.toolkit.loading import load_workspace
-from vot_trackers.toolkit.pairs import SUPERSEDED
+from vot_trackers.toolkit.paths import SUPERSEDED
 
 _WORKER_FRAMES = 500  # Fewer frames than these do not repay the start of another tracker process.
 _opened: dict[str, Workspace] = {}  # by run: a cluster's worker outlives one, and must read the workspace anew

@@ -16,11 +16,10 @@ from vot_trackers.footage import synthetic
 from vot_trackers.footage.datasets.benchmarks import BENCHMARKS
 from vot_trackers.footage.datasets.sequences import import_sequences
 from vot_trackers.resources import TEMPLATES
-from vot_trackers.toolkit import registry
+from vot_trackers.toolkit import sections
 from vot_trackers.toolkit.digests import digest, digest_code
 from vot_trackers.toolkit.downloads import URLS, download
-from vot_trackers.toolkit.pairs import SUPERSEDED
-from vot_trackers.toolkit.paths import plain_path
+from vot_trackers.toolkit.paths import SUPERSEDED, plain_path
 
 ORIGIN, FORMAT_VERSION = "origin.json", 1
 _SCENES = "synthetic scenes"
@@ -46,7 +45,7 @@ def make_workspace(
             _gather(origin, data, raw, scratch)
         for file in (TEMPLATES / template).iterdir():
             shutil.copyfile(file, scratch / file.name)
-        (scratch / "trackers.ini").write_text(registry.text())
+        (scratch / "trackers.ini").write_text(sections.text())
         (scratch / ORIGIN).write_text(json.dumps(origin, indent=1))
         if fresh:
             if sequences.exists():
