@@ -343,7 +343,7 @@ def test_boxes_drawn_with_the_mouse(tmp_path, display, key):
 
 
 def test_a_users_own_window_opens_after_reading_video(tmp_path, display):
-    code = "import vot_trackers as v; f = next(iter(v.open_frames('v.avi'))); import cv2; cv2.imshow('', f); cv2.waitKey(1)"
+    code = "import vot_trackers as v; f, *_ = v.open_frames('v.avi'); import cv2; cv2.imshow('', f); cv2.waitKey(1)"
     write_video(tmp_path / "v.avi", film())
     subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
 

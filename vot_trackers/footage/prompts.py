@@ -69,6 +69,8 @@ def _target(field: str) -> Target:
     if whole := re.fullmatch(r"\+?([0-9]{1,15})(?:[.,]0*)?", field):
         return int(whole[1])
     name = " ".join(field.split())
-    if not name or not name.isprintable() or re.fullmatch(r"[-+.,0-9]+", name):
+    if "\ufffd" in name:
+        raise InputError(f"the target {name!r} is not UTF-8 text; save the file as UTF-8")
+    if re.fullmatch(r"[-+.,0-9]*", name) or re.search(r"[\x00-\x1f\x7f\ufffe\uffff]", name):
         raise InputError(f"the target must be a name or a whole number from 0, not {field!r}")
     return name

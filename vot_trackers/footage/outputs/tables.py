@@ -75,7 +75,7 @@ class CvatTable:
         if last.number + 1 < size:  # CVAT would hold the last box still until the video ends.
             for target, estimate in last.items():
                 self._box(target, last.number + 1, estimate.box, True)
-        labels = {target: escape(target if isinstance(target, str) else "target") for target in self._tracks}
+        labels = {target: _xml(target if isinstance(target, str) else "target") for target in self._tracks}
         names = "".join(f"<label><name>{label}</name></label>" for label in dict.fromkeys(labels.values()))
         rows, cols = last.frame.shape[:2]
         self._file.write(
@@ -116,6 +116,11 @@ def _rounded(box: Box) -> Box:
 
 def _decimals(*values: float) -> Iterable[str]:
     return [f"{value:.3f}" for value in values]
+
+
+def _xml(text: str) -> str:
+    """In ASCII, so that the terminal's encoding does not matter."""
+    return escape(text).encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _as_text(target: Target) -> Target:

@@ -3,12 +3,12 @@
 import contextlib
 import io
 import os
+import struct
 import warnings
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from vot_trackers.core.frames import MAX_PIXELS
 from vot_trackers.core.types import Pixels
@@ -42,6 +42,10 @@ def write_image(path: Path, image: Pixels) -> None:
 
 def _check_header(path: Path, data: bytes) -> None:
     """OpenCV cannot tell an image's size without decoding it. What Pillow does not know is left to OpenCV."""
+    if data.startswith(b"\x89PNG") and len(data) >= 24:  # Pillow would add an eighth to the time of reading one.
+        return check_size(path, *struct.unpack_from(">2I", data, 16))
+    from PIL import Image
+
     try:
         with warnings.catch_warnings(action="ignore"):
             size = Image.open(io.BytesIO(data)).size

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from vot_trackers.core.frames import checked_pixels
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
@@ -14,6 +16,7 @@ from vot_trackers.footage.sources.relay import relay
 
 Name = Path | str  # a file, or a stream as messages call it
 _KEPT = 8  # frames of a live source that may wait because they are asked for by number
+_LARGE_BLOCK = 30 * 2**20  # bytes
 
 
 class Exposure(NamedTuple):
@@ -80,6 +83,9 @@ class Footage:
         return str(self.files[index]) if self.files else f"{self.path}, frame {index}"
 
     def _checked(self, start: int) -> Exposures:
+        # Once glibc has seen so large a block freed, it stops handing each frame's memory back to the system,
+        # which costs more than decoding the frame.
+        np.empty(_LARGE_BLOCK, np.uint8)
         first, skipped = None, bisect_left(self.numbers, start) if self.numbers else start
         with closing(self.decode(skipped)) as exposures:
             for index, exposure in enumerate(exposures, skipped):
