@@ -41,7 +41,7 @@ def convolution(onnx, path, weights, shape=("n", 1, "h", "w"), then="Identity", 
 def test_the_shipped_model_gives_the_rectified_convolution(onnx, rows, cols, seed):
     weights, biases = map(onnx.numpy_helper.to_array, onnx.load(SHIPPED).graph.initializer)
     patch = texture((rows, cols), seed)
-    np.testing.assert_allclose(DeepIrs(SHIPPED)(patch), plain_maps(patch, weights[:, 0], biases), atol=5e-5)
+    np.testing.assert_allclose(DeepIrs(SHIPPED).maps(patch), plain_maps(patch, weights[:, 0], biases), atol=5e-5)
 
 
 @pytest.mark.parametrize(("channels", "side"), [(20, 5), (1, 1), (7, 3), (64, 9)])
@@ -53,7 +53,7 @@ def test_a_users_filters_may_have_another_number_and_size(onnx, tmp_path, channe
     write_model(tmp_path / "mes filtres é.onnx", weights, biases)
     feature = DeepIrs(tmp_path / "mes filtres é.onnx")
     assert feature.channels == channels
-    np.testing.assert_allclose(feature(patch), plain_maps(patch, weights, biases), atol=2e-5)
+    np.testing.assert_allclose(feature.maps(patch), plain_maps(patch, weights, biases), atol=2e-5)
 
 
 @pytest.mark.parametrize("name", ["DSST_IRS", "SRDCF_IRS"])

@@ -5,7 +5,7 @@ import pytest
 import scipy.ndimage
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plain import cell_averages, frame_of, history_weights, lanes_of, least_squares, shifts_of, spectrum_of, texture
+from plain import frame_of, history_weights, least_squares, shifts_of, spectrum_of, texture
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.regularised import RegularisedFilter
@@ -14,6 +14,7 @@ from vot_trackers.core.ridge import RidgeFilter
 from vot_trackers.core.scale import ScaleFilter, scale_factors
 from vot_trackers.errors import InputError
 from vot_trackers.features.hog import Hog
+from vot_trackers.features.intensity import Intensity
 
 shapes = st.sampled_from([(4, 6), (6, 4), (8, 6), (4, 10)])
 rates, ridges, seeds = st.floats(0.01, 0.9), st.floats(0.01, 10), st.integers(0, 999)
@@ -112,16 +113,10 @@ def test_scale_factors_rise_about_one_and_must_be_odd_in_number():
 def test_the_scale_filter_is_the_dense_ridge_solution_along_the_scale_axis(count, ridge, seed):
     box, factors = Box(20, 24, 12, 8), scale_factors(count, 1.05)
     first, second = (frame_of(texture((60, 60), seed + n)) for n in range(2))
-
-    def means(patches, cell):
-        return np.array([cell_averages(patch / 255 - 0.5, cell) for patch in patches], np.float32)
-
-    model = ScaleFilter(
-        first, box, lambda *args: lanes_of(means(*args)[..., None]), factors, sigma=1.2, area=512, regularisation=ridge
-    )
+    model = ScaleFilter(first, box, Intensity(), factors, sigma=1.2, area=512, regularisation=ridge)
 
     def shifts(frame):
-        cells = means(frame.patches(box, (8, 12), factors), 4).reshape(count, 1, -1)
+        cells = Intensity()(frame.patches(box, (8, 12), factors), 4)[..., 0].reshape(count, 1, -1)
         return shifts_of(cells * np.hanning(count)[:, None, None])
 
     weights = least_squares([shifts(first)], [gaussian((count, 1), 1.2)], [1], ridge)

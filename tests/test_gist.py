@@ -39,7 +39,7 @@ def test_gist_is_its_plain_twin(orientations, intensity, blur, rows, cols, seed)
     patch, feature = texture((rows, cols), seed, blur), Gist(orientations, intensity)
     expected = np.dstack([plain_gist(patch, orientations), *[patch / 255 - 0.5] * intensity])
     assert feature.channels == expected.shape[2]
-    np.testing.assert_allclose(feature(patch), lanes_of(expected), atol=2e-5)
+    np.testing.assert_allclose(feature.maps(patch), lanes_of(expected), atol=2e-5)
 
 
 @pytest.mark.parametrize("orientations", BANKS)
@@ -48,11 +48,11 @@ def test_each_channel_answers_its_own_grating_with_a_steady_magnitude(orientatio
     filters = [(0.3 / 1.85**scale, np.pi * n / count) for scale, count in enumerate(orientations) for n in range(count)]
     for channel, (frequency, angle) in enumerate(filters):
         grating = 128 + 20 * np.cos(2 * np.pi * frequency * (across * np.cos(angle) - down * np.sin(angle)))
-        middle = Gist(orientations)(grating.astype(np.float32))[18:30, 26:38]
+        middle = Gist(orientations).maps(grating.astype(np.float32))[18:30, 26:38]
         assert (middle.argmax(2) == channel).all()
         assert middle[..., channel].std() < 0.05 * middle[..., channel].mean()
 
 
 @pytest.mark.parametrize("level", [-255, 0, 200])
 def test_a_flat_patch_gives_nothing(level):
-    assert np.abs(Gist((12, 12))(np.full((20, 30), level, np.float32))).max() < 1e-5
+    assert np.abs(Gist((12, 12)).maps(np.full((20, 30), level, np.float32))).max() < 1e-5

@@ -82,4 +82,4 @@ def test_hog_is_its_plain_twin(cell, rows, cols, seed):
 def test_dssts_channels_are_the_orientations_and_the_intensity(rows, cols, seed):
     images = patches(2 + rows, 2 + cols, seed)
     expected = [lanes_of(np.dstack([plain_hog(one, 1)[..., :27], one / 255 - 0.5])) for one in images]
-    np.testing.assert_allclose([PixelHog()(one) for one in images], expected, atol=1e-5)
+    np.testing.assert_allclose(PixelHog()(images, 1), expected, atol=1e-5)

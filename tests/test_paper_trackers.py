@@ -11,13 +11,15 @@ from plain import cell_averages, history_weights, lanes_of, least_squares, shift
 import vot_trackers
 from benchmarks import clips
 from vot_trackers.core.box import Box
+from vot_trackers.core.feature import pooled
 from vot_trackers.core.response import gaussian
 from vot_trackers.core.window import Window
 from vot_trackers.trackers.attentive import AttentiveOptions, local_reach
+from vot_trackers.trackers.dsst import Dsst, DsstOptions
 from vot_trackers.trackers.mosse import MosseFilter, MosseOptions, preprocess
 from vot_trackers.trackers.otbmr import BooleanAttention, OtbmrOptions
 from vot_trackers.trackers.otcs import ShiftFilter
-from vot_trackers.trackers.srdcf import SrdcfOptions, _search_window, spatial_penalty
+from vot_trackers.trackers.srdcf import Srdcf, SrdcfOptions, _search_window, spatial_penalty
 
 SCALING = [f"{family}_{feature}" for family in ("DSST", "SRDCF") for feature in ("RAW", "HOG", "GIST", "IRS")]
 rates, seeds = st.floats(0.01, 0.9), st.integers(0, 999)
@@ -47,6 +49,21 @@ def test_a_steady_zoom_is_followed(name, zoom):
         box = tracker.update(frame).box
     assert box.size == pytest.approx(START.scaled(zoom**12, zoom**12).size, rel=0.03)
     assert box.centre == pytest.approx(START.centre, abs=1)
+
+
+class Gradients:
+    """A user's own feature, as the manual shows it."""
+
+    channels = 2
+
+    def __call__(self, patches, cell):
+        return pooled(np.stack(np.gradient(patches / 255, axis=(1, 2)), axis=1), cell)
+
+
+@pytest.mark.parametrize(("kind", "options"), [(Dsst, DsstOptions), (Srdcf, SrdcfOptions)])
+def test_a_users_feature_is_an_argument(kind, options):
+    (estimate,) = follow(kind(options(), Gradients()), [SCENE, np.roll(SCENE, 4, 1)], START)
+    assert estimate.box.overlap(START.moved(4, 0)) > 0.9
 
 
 def test_srdcf_reaches_further_than_dssts_window():

@@ -9,7 +9,7 @@ from plain import cell_averages, frame_of, lanes_of, texture
 
 from vot_trackers.core import fft
 from vot_trackers.core.box import Box
-from vot_trackers.core.feature import cell_means
+from vot_trackers.core.feature import cell_means, pooled
 from vot_trackers.core.window import Window
 from vot_trackers.features.intensity import Intensity
 
@@ -95,9 +95,18 @@ def test_cell_means_are_the_area_averages_over_centred_grids(channels, quarters,
         np.testing.assert_allclose(cells, cell_averages(fine[top:, left:], 2 * side)[:rows, :cols], atol=1e-5)
 
 
-def test_intensity_is_the_centred_grey_level():
+@given(st.integers(1, 35), st.integers(1, 6), st.integers(6, 25), st.integers(6, 25))
+def test_pooling_averages_the_maps_over_whole_cells(channels, cell, rows, cols):
+    maps = np.random.default_rng(channels).standard_normal((2, channels, rows, cols), np.float32)
+    expected = [lanes_of(cell_averages(one.transpose(1, 2, 0), cell)) for one in maps]
+    np.testing.assert_allclose(pooled(maps, cell), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("cell", [1, 4])
+def test_intensity_is_the_centred_cell_mean(cell):
     patch = texture((18, 24), 0)
-    np.testing.assert_allclose(Intensity()(patch), lanes_of(patch[..., None] / 255 - 0.5), atol=1e-6)
+    grey = cell_averages(patch, cell) / 255 - 0.5
+    np.testing.assert_allclose(Intensity()(patch[None], cell)[0], lanes_of(grey[..., None]), atol=1e-6)
 
 
 def test_a_window_under_the_cap_has_the_frames_own_pixels():

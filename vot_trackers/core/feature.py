@@ -1,7 +1,4 @@
-"""What a tracker needs of a feature.
-
-Grey levels are nominally 0..255. Results are C-contiguous float32 with `padded(channels)` values on the last axis.
-"""
+"""What a tracker needs of a feature."""
 
 from abc import ABC, abstractmethod
 from typing import Protocol
@@ -9,32 +6,59 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from vot_trackers.core.simd import NATIVE, allocate, inline, item, kernel, load_native, splat_native, store
+from vot_trackers.core.simd import (
+    NATIVE,
+    allocate,
+    inline,
+    item,
+    kernel,
+    load_native,
+    padded,
+    splat_native,
+    store,
+    zeros,
+)
 from vot_trackers.core.types import Floats, Shape
 
 
-class CellFeature(Protocol):
-    """Channels that exist only for cells of pixels."""
-
+class Feature(Protocol):
     channels: int
 
     def __call__(self, patches: Floats, cell: int) -> Floats:
-        """Turn (n, rows, cols) grey levels into (n, rows // cell, cols // cell, lanes) values."""
+        """Turn (n, rows, cols) grey levels into (n, rows // cell, cols // cell, padded(channels)) values.
+
+        Grey levels are nominally 0..255. The result is C-contiguous float32, and its spare channels are zero.
+        """
 
 
 class PixelFeature(ABC):
-    """Channels with a value at each pixel. A cell's value is their mean."""
+    """A feature whose cells are the means of maps with a value at each pixel."""
 
     channels: int
 
     @abstractmethod
-    def __call__(self, patch: Floats) -> Floats:
-        """Turn (rows, cols) grey levels into (rows, cols, lanes) values."""
+    def maps(self, patch: Floats) -> Floats:
+        """The feature of one patch at one pixel per cell."""
+
+    def __call__(self, patches: Floats, cell: int) -> Floats:
+        if len(patches) == cell == 1:
+            return self.maps(patches[0])[None]
+        return pooled(np.array([self.maps(patch).transpose(2, 0, 1) for patch in patches]), cell)
+
+
+def pooled(maps: NDArray[np.floating], cell: int) -> Floats:
+    """Turn (n, channels, rows, cols) maps into a feature's result, by averaging them over cells."""
+    count, channels, height, width = maps.shape
+    rows, cols = height // cell, width // cell
+    if cell > 1:
+        maps = maps[:, :, : rows * cell, : cols * cell].reshape(count, channels, rows, cell, cols, cell).mean((3, 5))
+    cells = zeros(count, rows, cols, padded(channels))
+    cells[..., :channels] = maps.transpose(0, 2, 3, 1)
+    return cells
 
 
 def cell_means(maps: Floats, shape: Shape, sides: NDArray[np.float64]) -> Floats:
     """Average (rows, cols, lanes) maps over centred grids of square cells: one grid for each side, in pixels."""
-    assert (sides.max() * shape[0] <= maps.shape[0] + 1e-6) and (sides.max() * shape[1] <= maps.shape[1] + 1e-6)
     return _cell_means(maps, *shape, sides).reshape(len(sides), *shape, -1)
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.feature import CellFeature
+from vot_trackers.core.feature import Feature
 from vot_trackers.core.frames import Factors, Frame
 from vot_trackers.core.linear import product
 from vot_trackers.core.ridge import RidgeFilter
@@ -27,7 +27,7 @@ class ScaleFilter:
         self,
         frame: Frame,
         box: Box,
-        feature: CellFeature,
+        feature: Feature,
         factors: Factors,
         *,
         sigma: float,

@@ -34,7 +34,7 @@ class DeepIrs(PixelFeature):
         self._weights, self._biases = zeros(side, side, padded(self.channels)), zeros(padded(self.channels))
         self._weights[..., : self.channels], self._biases[: self.channels] = weights.transpose(1, 2, 0), biases
 
-    def __call__(self, patch: Floats) -> Floats:
+    def maps(self, patch: Floats) -> Floats:
         rows, cols = patch.shape
         maps = _rectified(_bordered(patch, len(self._weights) // 2), rows, cols, self._weights, self._biases)
         return maps.reshape(rows, cols, -1)

@@ -25,7 +25,7 @@ class Gist(PixelFeature):
         self._orientations, self._intensity = orientations, intensity
         self.channels = sum(orientations) + intensity
 
-    def __call__(self, patch: Floats) -> Floats:
+    def maps(self, patch: Floats) -> Floats:
         rows, cols = patch.shape
         height, width = fft.fast_size(rows + 2 * _MARGIN), fft.fast_size(cols + 2 * _MARGIN)
         image = patch.take(_mirrored(rows, height), 0).take(_mirrored(cols, width), 1)

@@ -52,7 +52,7 @@ class PixelHog(PixelFeature):
 
     channels = 28
 
-    def __call__(self, patch: Floats) -> Floats:
+    def maps(self, patch: Floats) -> Floats:
         assert min(patch.shape) >= 2
         return _pixel_hog(patch, _VOTES).reshape(*patch.shape, _WIDTH)
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from vot_trackers.core.feature import PixelFeature
-from vot_trackers.core.simd import NATIVE, zeros
+from vot_trackers.core.feature import PixelFeature, pooled
 from vot_trackers.core.types import Floats
 
 
@@ -15,7 +14,5 @@ def centred(patches: Floats) -> Floats:
 class Intensity(PixelFeature):
     channels = 1
 
-    def __call__(self, patch: Floats) -> Floats:
-        maps = zeros(*patch.shape, NATIVE)
-        maps[:, :, 0] = centred(patch)
-        return maps
+    def maps(self, patch: Floats) -> Floats:
+        return pooled(centred(patch)[None, None], 1)[0]

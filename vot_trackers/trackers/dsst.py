@@ -7,7 +7,7 @@ import numpy as np
 
 from vot_trackers.core import fft
 from vot_trackers.core.band import Band
-from vot_trackers.core.feature import PixelFeature
+from vot_trackers.core.feature import Feature
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
 from vot_trackers.core.response import gaussian_spectrum, peak
@@ -34,7 +34,7 @@ class DsstOptions(Options):
 
 
 class Dsst(Tracker):
-    def __init__(self, options: DsstOptions, feature: PixelFeature) -> None:
+    def __init__(self, options: DsstOptions, feature: Feature) -> None:
         self.options, self._feature = options, feature
         self._factors = scale_factors(options.scales, options.scale_step)
 
@@ -81,7 +81,7 @@ class Dsst(Tracker):
         return self._band.response(self._translation.respond(sample))
 
     def _channels(self, frame: Frame) -> Floats:
-        return self._feature(self._window.patch(frame, self.box))
+        return self._feature(self._window.patch(frame, self.box)[None], 1)[0]
 
     def _sample(self, frame: Frame) -> Floats:
         return fft.forward(self._channels(frame), self._window.taper, self._band.label.shape)

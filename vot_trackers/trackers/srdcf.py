@@ -9,7 +9,7 @@ import scipy.fft
 
 from vot_trackers.core import fft
 from vot_trackers.core.box import Box
-from vot_trackers.core.feature import CellFeature, PixelFeature, cell_means
+from vot_trackers.core.feature import Feature, PixelFeature, cell_means
 from vot_trackers.core.frames import Factors, Frame
 from vot_trackers.core.options import Options, option
 from vot_trackers.core.response import gaussian_spectrum, peak, refine_peak
@@ -39,7 +39,7 @@ class SrdcfOptions(Options):
 
 
 class Srdcf(Tracker):
-    def __init__(self, options: SrdcfOptions, feature: CellFeature | PixelFeature, gain: float = 1.0) -> None:
+    def __init__(self, options: SrdcfOptions, feature: Feature, gain: float = 1.0) -> None:
         """The channels are multiplied by `gain`, since the published w suits values as large as HOG's."""
         self.options, self._feature, self._gain = options, feature, np.float32(gain)
         self._factors = scale_factors(options.scales, options.scale_step)
@@ -84,7 +84,7 @@ class Srdcf(Tracker):
         # One set of maps over the widest region serves every scale, through cells of another size.
         side = 2 * math.ceil(window.pixels[0] * factors.max() / 2)
         wider = side / window.pixels[0]
-        maps = self._feature(frame.patch(region.scaled(wider, wider), (side, side)))
+        maps = self._feature.maps(frame.patch(region.scaled(wider, wider), (side, side)))
         return iter(cell_means(maps, window.shape, window.cell * factors[:, 0]))
 
 
