@@ -3,14 +3,17 @@ import stat
 import zipfile
 
 import cv2
+import hypothesis
 import numpy as np
 import pytest
+from hypothesis import strategies as st
 from made_footage import box, contents, film, write_folder, write_video
 from vot.dataset import load_dataset
 from vot.region import RegionType
 
 from vot_trackers import InputError
 from vot_trackers.footage.datasets import archives
+from vot_trackers.footage.datasets.png import encode_png
 from vot_trackers.footage.datasets.sequences import import_sequences
 from vot_trackers.footage.sources.images import read_image
 
@@ -186,6 +189,26 @@ def test_a_count_that_differs_is_refused(tmp_path, refused, count, video):
 def test_a_faulty_sequence_leaves_nothing_behind(tmp_path, refused, name, text, cause):
     (flat(tmp_path / "s") / name).write_text(text)
     refused(tmp_path / "s", cause)
+
+
+@pytest.mark.parametrize("fault", ["hole", "size"])
+def test_a_jpeg_is_checked_although_it_is_only_linked(tmp_path, refused, fault):
+    path = annotate(write_folder(tmp_path / "s", film(), "{}.jpg")) / "5.jpg"
+    if fault == "hole":
+        data = path.read_bytes()
+        path.write_bytes(data[:1200] + bytes(400) + data[1600:])
+    else:
+        cv2.imwrite(str(path), film()[0, :-1])
+    refused(tmp_path / "s", r"5\.jpg: (it is damaged|the frames change from 96x72 to 96x71)")
+
+
+@hypothesis.given(
+    st.sampled_from(["uint8", "uint16"]), st.integers(1, 9), st.integers(1, 9), st.sampled_from([(), (3,), (4,)])
+)
+def test_our_png_holds_every_bit(dtype, rows, cols, channels):
+    frame = np.random.default_rng(0).integers(0, np.iinfo(dtype).max, (rows, cols, *channels), dtype, endpoint=True)
+    read = cv2.imdecode(np.frombuffer(encode_png(frame), np.uint8), cv2.IMREAD_UNCHANGED)
+    np.testing.assert_array_equal(read, frame, strict=True)
 
 
 def test_no_sequence_is_left_out_in_silence(tmp_path, refused):

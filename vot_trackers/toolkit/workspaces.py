@@ -12,7 +12,6 @@ from typing import Any
 from filelock import FileLock
 
 from vot_trackers.errors import InputError
-from vot_trackers.footage import synthetic
 from vot_trackers.footage.datasets.benchmarks import BENCHMARKS
 from vot_trackers.footage.datasets.sequences import import_sequences
 from vot_trackers.resources import TEMPLATES
@@ -70,7 +69,7 @@ def _origin(template: str, data: Path | None, url: str | None, raw: str | None) 
     if template == "demo":
         if data:
             raise InputError("the demo template makes its own sequences; for yours, leave --template out")
-        source, signature = _SCENES, digest_code(synthetic.__name__)
+        source, signature = _SCENES, digest_code("vot_trackers.footage.synthetic")
     elif data:
         if not data.exists():
             raise InputError(f"{data} is not a file or folder")
@@ -114,6 +113,8 @@ def _gather(origin: dict[str, Any], data: Path | None, raw: str | None, scratch:
     if data:
         import_sequences(data, target, BENCHMARKS.get(origin["template"]), raw)
     elif source == _SCENES:
+        from vot_trackers.footage import synthetic  # Its drawing library is slow to import.
+
         synthetic.write_scenes(scratch / "scenes")
         import_sequences(scratch / "scenes", target)
     else:

@@ -95,18 +95,21 @@ def _import_all(sequences: list[Annotated], folder: Path, may_point: bool) -> li
 def _import(targets: dict[Path, Annotated], may_point: bool, progress: tqdm, stop: threading.Event) -> None:
     """The targets of one recording, whose frames are decoded and stored once."""
     footage = next(iter(targets.values())).footage
-    height, width = next(footage.frames()).shape[:2]
-    plans = [plan for pair in targets.items() if (plan := _plan(*pair, Box(0, 0, width, height)))]
     store = FrameStore(footage, may_point)
+    height, width = store.shape
+    plans = [plan for pair in targets.items() if (plan := _plan(*pair, Box(0, 0, width, height)))]
     for plan in plans:
         plan.folder.mkdir(parents=True)
-    count = min((plan.kept.start for plan in plans), default=0)
-    for frame in footage.frames(count):
+
+    def places(index: int) -> list[str]:
+        return [store.path(plan.folder, index - plan.kept.start) for plan in plans if index in plan.kept]
+
+    count = 0
+    for index in store.store(min((plan.kept.start for plan in plans), default=0), places):
         if stop.is_set():
             return
-        store.put(count, frame, [store.path(p.folder, count - p.kept.start) for p in plans if count in p.kept])
+        count = index + 1
         progress.update()
-        count += 1
     for plan in plans:
         plan.sequence.check_count(count)
         _describe(plan, [store.path(plan.folder, index) for index in range(len(plan.kept))], width, height)

@@ -3,6 +3,7 @@
 import math
 import os
 import shutil
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +12,9 @@ import numpy as np
 from vot_trackers.core.grey import to_grey
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.sources.images import write_image
+from vot_trackers.footage.datasets.png import encode_png
+from vot_trackers.footage.sources.images import read_image
+from vot_trackers.footage.sources.jpeg import sound_size
 from vot_trackers.footage.sources.stream import Footage
 
 _LOADABLE = {".png": ".png", ".jpg": ".jpg", ".jpeg": ".jpg"}
@@ -24,21 +27,35 @@ class FrameStore:
         endings = {_LOADABLE.get(file.suffix.lower()) for file in footage.files}
         self._footage, self._may_point = footage, may_point
         self._linked = endings.pop() if len(endings) == 1 else None
+        self.shape = next(footage.frames()).shape[:2]
 
     def path(self, folder: Path, index: int) -> str:
         return f"{folder}{os.sep}{index + 1:08d}{self._linked or '.png'}"
 
-    def put(self, index: int, frame: Pixels, paths: list[str]) -> None:
-        """Store the footage's frame `index` under each of the paths."""
-        if not paths:
-            return
-        first, *others = paths
-        if self._linked:
-            _link(os.path.realpath(self._footage.files[index]), first, self._may_point)
-        else:
-            write_image(Path(first), self._storable(frame))
-        for path in others:
-            _link(first, path, may_point=False)
+    def store(self, start: int, places: Callable[[int], list[str]]) -> Iterator[int]:
+        """Check each frame from `start` on, store it under all the paths that `places` gives, and yield its index."""
+        for index, frame in enumerate(
+            self._jpegs(start) if self._linked == ".jpg" else self._footage.frames(start), start
+        ):
+            if paths := places(index):
+                if frame is None or self._linked:
+                    _link(self._footage.files[index], paths[0], self._may_point)
+                else:
+                    Path(paths[0]).write_bytes(encode_png(self._storable(frame)))
+                for path in paths[1:]:
+                    _link(paths[0], path, may_point=False)
+            yield index
+
+    def _jpegs(self, start: int) -> Iterator[None]:
+        """Their pixels are not needed."""
+        rows, cols = self.shape
+        for file in self._footage.files[start:]:
+            if (
+                sound_size(file, file.read_bytes()) != self.shape
+                and (shape := read_image(file).shape[:2]) != self.shape
+            ):
+                raise InputError(f"{file}: the frames change from {cols}x{rows} to {shape[1]}x{shape[0]}")
+            yield None
 
     def _storable(self, frame: Pixels) -> Pixels:
         """The frame as a PNG can hold it."""
@@ -55,7 +72,8 @@ class FrameStore:
         return _limits(self._footage)
 
 
-def _link(source: str, path: str, may_point: bool) -> None:
+def _link(source: Path | str, path: str, may_point: bool) -> None:
+    source = os.path.realpath(source) if os.path.islink(source) else os.path.abspath(source)
     for link in (os.link, os.symlink)[: 1 + may_point]:
         try:
             return link(source, path)

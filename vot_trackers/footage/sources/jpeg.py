@@ -4,7 +4,7 @@ import re
 
 import simplejpeg
 
-from vot_trackers.core.types import Pixels
+from vot_trackers.core.types import Pixels, Shape
 from vot_trackers.errors import InputError
 from vot_trackers.footage.sources.limits import check_size
 
@@ -17,6 +17,15 @@ _BRIGHTNESS_TABLE, _END_OF_BLOCK = 0x10, 0
 
 def strict_jpeg(name: object, data: bytes) -> Pixels | None:
     """A plain JPEG's pixels: grey or BGR. None for other data, and for a JPEG that is unusual but may be whole."""
+    return decoded[1] if (decoded := _decode(name, data, briefly=False)) else None
+
+
+def sound_size(name: object, data: bytes) -> Shape | None:
+    """Checks the data as `strict_jpeg` does, in a quarter of the time, and gives only the picture's size."""
+    return decoded[0] if (decoded := _decode(name, data, briefly=True)) else None
+
+
+def _decode(name: object, data: bytes, briefly: bool) -> tuple[Shape, Pixels] | None:
     if not data.startswith(b"\xff\xd8"):
         return None
     try:
@@ -27,7 +36,9 @@ def strict_jpeg(name: object, data: bytes) -> Pixels | None:
     if _is_zeroed(data):
         raise InputError(f"cannot read the image {name}: it is damaged (a part is overwritten with zeros)")
     try:
-        return simplejpeg.decode_jpeg(data, "GRAY")[:, :, 0] if space == "Gray" else simplejpeg.decode_jpeg(data, "BGR")
+        if briefly or space == "Gray":  # At an eighth of the size, every byte is still read.
+            return (rows, cols), simplejpeg.decode_jpeg(data, "GRAY", min_height=briefly, min_width=briefly)[:, :, 0]
+        return (rows, cols), simplejpeg.decode_jpeg(data, "BGR")
     except ValueError as error:
         if _spoils_picture(str(error), data):
             raise InputError(f"cannot read the image {name}: it is damaged or cut short ({error})") from None
