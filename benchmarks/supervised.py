@@ -16,7 +16,7 @@ from vot_trackers.toolkit.analyses.runs import FAILURE, SKIPPED, START, TRACKED,
 from vot_trackers.toolkit.analyses.supervised import totals
 
 _SKIP, _BURN_IN = 5, 10
-_LENGTHS = 51, 301  # 50 to 300 updates after the start frame
+LENGTHS = 51, 301  # 50 to 300 updates after the start frame
 
 
 class Scores(NamedTuple):
@@ -57,7 +57,7 @@ def run(tracker: Contestant, clip: Clip) -> Run:
 
 def score(runs: list[Run]) -> Scores:
     """Totals over one run for each sequence."""
-    result = totals([[each] for each in runs], _LENGTHS, _BURN_IN)
+    result = totals([[each] for each in runs], LENGTHS, _BURN_IN)
     seconds = np.concatenate([r.seconds for r in runs])
     return Scores(
         result.eao,
