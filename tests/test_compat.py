@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import pytest
 from made_workspaces import ROOT, add_other, configure, python, regions, workspace_of
+from vot.dataset import BasedSequence, SequenceData
 from vot.experiment import Experiment
 from vot.experiment.multirun import SupervisedExperiment, UnsupervisedExperiment
 from vot.region import Special
@@ -123,6 +124,15 @@ def test_sequences_are_read_through_the_route(stock):
         "print(vot.dataset.load_sequence(sys.argv[1]).frame(0).filename())"
     )
     assert re.search(r"/a/\.\./a/.*1\.png$", python("-c", script, stock / "sequences/a")[1])
+
+
+def test_more_than_a_hundred_sequences_stay_loaded():
+    loads = []
+    compat.keep_sequences_loaded()
+    sequences = [
+        BasedSequence(str(n), lambda _: loads.append(1) or SequenceData({}, {}, {}, {}, 3)) for n in range(101)
+    ]
+    assert sum(map(len, sequences * 2)) == 606 and len(loads) == 101
 
 
 def test_the_toolkit_calls_a_wrapped_document_writer(stock):

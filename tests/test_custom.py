@@ -15,6 +15,7 @@ from vot.tracker import TrackerException
 from vot_trackers.cli import main
 from vot_trackers.entry import peers
 from vot_trackers.entry.host import Hosted
+from vot_trackers.errors import InputError
 from vot_trackers.toolkit.loading import load_workspace, resolve_trackers
 
 MINE = """\
@@ -69,6 +70,9 @@ def test_a_class_is_ranked_and_an_edit_to_what_it_imports_outdates_it(tmp_path, 
         (folder / "code/helper.py").write_text(text)
         workspace = load_workspace(folder)
         assert workspace.stack["baseline"].fault(workspace.registry["MINE"], workspace.dataset["a"]) == fault
+    (folder / "code/helper.py").write_text("STEP = 4\n")
+    with pytest.raises(InputError, match="its code changed during this run"):
+        workspace.stack["baseline"].execute(workspace.registry["MINE"], workspace.dataset["a"])
 
 
 def test_a_class_runs_in_its_own_venv_which_needs_only_numpy(tmp_path):

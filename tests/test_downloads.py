@@ -80,6 +80,7 @@ def describe(site, algorithm="md5"):
 def test_dropped_connections_are_taken_up_again(tmp_path, site, ranges, starts):
     site.ranges, site.cuts["all.zip"] = ranges, [PIECE, 2 * PIECE]
     assert downloads.download(f"{site.url}/all.zip", tmp_path / "kept").read_bytes() == content(0)
+    assert downloads.download(f"{site.url}/all.zip", tmp_path / "kept").read_bytes() == content(0)  # not fetched again
     assert [start for _, start in site.asked] == starts
 
 

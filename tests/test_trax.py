@@ -97,6 +97,25 @@ def test_options_arrive_through_the_environment_too(tmp_path):
     assert not np.allclose(got, expected("MOSSE"), atol=1e-3)
 
 
+def test_options_that_the_toolkit_drops_are_read_from_the_section_that_its_command_names(tmp_path):
+    script = (  # It launches its first tracker as toolkit 0.9 does.
+        "import sys, vot.dataset, vot.tracker\n"
+        "tracker, clip = vot.tracker.Registry(['.'])[sys.argv[1]], vot.dataset.load_sequence(sys.argv[-1])\n"
+        "tracker.describe()['arguments'].clear()\n"
+        "with tracker.runtime() as runtime:\n"
+        "    runtime.initialize(clip.frame(0), clip.groundtruth(0))\n"
+        "    print([runtime.update(clip.frame(n)) for n in range(1, len(clip))][-1][0][0].region.x)"
+    )
+    sequence_of(tmp_path / "clip")
+    keys = {"protocol": "traxpython", "command": "vot_trackers.entry.mosse", "python": registry.INTERPRETER}
+    configure(tmp_path, "PLAIN", **keys)
+    configure(tmp_path, "QUICK", **keys, arg_learning_rate="0.9")
+    left = float(python("-c", script, "QUICK", tmp_path / "clip", cwd=tmp_path)[1])
+    assert left == pytest.approx(expected("MOSSE", learning_rate=0.9)[-1, 0], abs=1e-3)
+    assert left != pytest.approx(expected("MOSSE")[-1, 0], abs=1e-3)
+    assert "which of PLAIN, QUICK" in python("-c", script, "QUICK", "PLAIN", tmp_path / "clip", cwd=tmp_path)[1]
+
+
 def two_channels(folder, lines="channels.color=color/%08d.png\nchannels.ir=ir/%08d.png\n"):
     """The target moves in the thermal frames alone."""
     write_clip(folder / "color", FRAMES[:1] * len(FRAMES), BOXES)

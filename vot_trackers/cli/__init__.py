@@ -1,6 +1,9 @@
 """The `vot-trackers` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
 
 import argparse
+import atexit
+import gc
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -34,6 +37,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # The process is ours.
+        _tune(sys.argv[1:])
     try:
         args = _parse(sys.argv[1:] if argv is None else [*argv])
         return int(args.run(args))
@@ -48,6 +53,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("vot-trackers: interrupted", file=sys.stderr)
         return 130
+
+
+def _tune(words: list[str]) -> None:
+    """Searching the imported libraries for garbage, also at exit, and idle BLAS threads cost tenths of a second."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if words[:1] in (["track"], ["run"]):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _parse(words: list[str]) -> argparse.Namespace:

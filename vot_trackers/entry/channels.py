@@ -23,7 +23,7 @@ def thermal_frame(path: Path) -> Path:
 def _thermal_channel(folder: Path) -> tuple[Path, str] | None:
     for root in (folder, *folder.parents):
         if (root / "sequence").is_file():
-            named = _CHANNEL.findall((root / "sequence").read_text("utf-8", "replace"))
+            named = _CHANNEL.findall((root / "sequence").read_text("utf-8", "replace").replace("\\", "/"))
             patterns = {name: text if Path(text).suffix else f"{text}/%08d.jpg" for name, text in named}
             if len(patterns) == 2 and (root / patterns["color"]).parent == folder:
                 return root, patterns["ir"]

@@ -16,6 +16,7 @@ import trax
 from numba.core.event import TimingListener, install_listener
 
 from vot_trackers import catalog, compiling, entry
+from vot_trackers.entry import options
 from vot_trackers.entry.channels import thermal_frame
 from vot_trackers.entry.rehearsal import rehearse
 from vot_trackers.errors import InputError
@@ -91,7 +92,7 @@ def _answer(server: trax.Server, factory: Factory, channel: str | None) -> None:
             path = Path(request.image[channel or "color"].path())
             frame = read_image(path if channel else thermal_frame(path))
             if tracker is None:
-                tracker = factory(entry.options_in(os.environ) | request.properties.dict())
+                tracker = factory(options.received(request.properties.dict()))
             try:
                 if request.type == trax.TraxStatus.INITIALIZE:
                     box, confidence = request.objects[0][0].bounds(), 1.0

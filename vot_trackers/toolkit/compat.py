@@ -11,9 +11,11 @@ from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+from weakref import WeakKeyDictionary
 
+from cachetools import cached
 from trax import TraxException
-from vot import config
+from vot import config, dataset
 from vot.dataset import Sequence, common
 from vot.experiment import Experiment, multirun
 from vot.region import Region, Special, calculate_overlap
@@ -26,6 +28,7 @@ from vot_trackers.toolkit.workers import kill_children
 ANYWHERE = Special(0)
 GREETING_VARIABLE = "VOT_TRACKERS_GREETING"  # seconds that a tracker may take to start, if more than its `timeout`
 _read_data, _get_runtime = common._read_data, Experiment._get_runtime
+_load_sequence = dataset._cached_loader.__wrapped__
 _wrapped_writers: set[str] = set()
 
 
@@ -148,6 +151,11 @@ def reroute_sequences(route: Callable[[str], str]) -> None:
         return _read_data(metadata)
 
     common._read_data = read_data
+
+
+def keep_sequences_loaded() -> None:
+    """The toolkit keeps 100, so each pass over a larger data set would read every sequence's files again."""
+    dataset._cached_loader = cached(WeakKeyDictionary(), key=lambda sequence: sequence)(_load_sequence)
 
 
 def wrap_document_writer(kind: str, wrap: Callable[[Callable[..., None]], Callable[..., None]]) -> None:

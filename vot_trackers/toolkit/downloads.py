@@ -36,7 +36,13 @@ def download(url: str, folder: Path) -> Path:
     try:
         if urlsplit(url).path.endswith(".json"):
             return _fetch_described(url, folder)
-        return _fetch(url, folder).replace(folder / "download.zip")
+        archive, done = folder / "download.zip", folder / f"{digest(url)}.done"
+        if not (done.exists() and archive.exists()):
+            for earlier in folder.glob("*.done"):
+                earlier.unlink()
+            _fetch(url, folder).replace(archive)
+            done.touch()
+        return archive
     except BaseException:
         if not any(p.is_file() and p.stat().st_size and p.suffix != ".version" for p in folder.rglob("*")):
             shutil.rmtree(folder, ignore_errors=True)

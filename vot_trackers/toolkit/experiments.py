@@ -89,6 +89,8 @@ class Guarded(Experiment):
         return self._once(("settings", repr(tracker.describe())), partial(provenance.settings, tracker))
 
     def launch(self, tracker: Tracker, sequence: Sequence) -> TrackerRuntime:
+        if changed := provenance.changes(self.settings(tracker), provenance.settings(tracker)):
+            raise InputError(f"its {', '.join(changed)} changed during this run; run again")
         launched = registry.launchable(tracker, sequence, Path(self.storage.base, "cache", "locks"))
         key = digest([launched.describe(), self.settings(tracker)]) if registry.our_id(tracker) else None
         return TimedRuntime(Session(launched, key))
@@ -102,13 +104,12 @@ class Guarded(Experiment):
 
     def _pair(self, tracker: Tracker, sequence: Sequence) -> pairs.Pair:
         kept = self._kept(tracker, sequence)
-        expected = Record(
-            self.settings(tracker) if kept is None else kept,
-            self._once("protocol", partial(provenance.protocol, self)),
-            self._once(("footage", sequence.name), partial(provenance.footage, self, sequence)),
-            files={},
-            reference=tracker.reference,
-        )
+
+        def expected() -> Record:
+            protocol = self._once("protocol", partial(provenance.protocol, self))
+            footage = self._once(("footage", sequence.name), partial(provenance.footage, self, sequence))
+            return Record(self.settings(tracker) if kept is None else kept, protocol, footage, {}, tracker.reference)
+
         folder, frames = compat.results_folder(self, tracker, sequence), partial(self._frames, sequence)
         needs_record = kept is None and bool(registry.our_id(tracker))
         return pairs.Pair(Path(self.storage.base), folder, sequence, frames, expected, needs_record)
@@ -181,5 +182,6 @@ def _launch(experiment: Experiment, tracker: Tracker, sequence: Sequence) -> Tra
 # The toolkit imports this module with any stack, ours or not, before it reads the sequences.
 compat.reroute_sequences(paths.plain_path)
 compat.launch_through(_launch)
+compat.keep_sequences_loaded()
 compat.repair_watchdog()
 compat.pass_anywhere()

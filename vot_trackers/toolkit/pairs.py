@@ -31,7 +31,7 @@ class Pair:
     folder: Path  # .../TRACKER/EXPERIMENT/SEQUENCE
     sequence: Sequence
     frames: Callable[[str], int]  # how many a result file must cover, by its name
-    expected: Record  # but for its files
+    expected: Callable[[], Record]  # but for its files; finding it may mean reading every frame
     needs_record: bool  # Another's tracker may bring results that were made elsewhere, without one.
 
     def fault(self) -> str | None:
@@ -75,10 +75,10 @@ class Pair:
                     _forget_analyses(self.workspace)
 
     def vouch(self) -> None:
-        write_record(self.folder, replace(self.expected, files=checksums(self.folder)))
+        write_record(self.folder, replace(self.expected(), files=checksums(self.folder)))
 
     def _changes(self, record: Record) -> list[str]:
-        now = self.expected
+        now = self.expected()
         sequence = (
             upgraded_footage(record.sequence, now.sequence, self.sequence) if record.format < 2 else record.sequence
         )

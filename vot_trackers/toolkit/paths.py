@@ -13,6 +13,7 @@ from functools import cache
 
 from vot_trackers.errors import InputError
 
+ORIGIN = "origin.json"  # a workspace's record of where its sequences came from
 SUPERSEDED = "superseded"  # the folder of a workspace for all that is set aside
 _AWKWARD = re.compile(r"[^ -~]|[%\[*?]")
 

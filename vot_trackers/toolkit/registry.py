@@ -13,6 +13,7 @@ from vot.dataset import Sequence
 from vot.tracker import Tracker
 
 from vot_trackers import catalog, entry
+from vot_trackers.entry.options import options_in
 from vot_trackers.errors import InputError
 from vot_trackers.toolkit import compat, sections
 from vot_trackers.toolkit.paths import plain_path
@@ -94,7 +95,7 @@ def fitted(tracker: Tracker, sequence: Sequence) -> Tracker:
     launch = {"python": INTERPRETER} if tracker.protocol == "traxpython" and "python" not in description else {}
     env, arguments = {}, {}
     if name or description["command"] == sections.CUSTOM:
-        env[entry.CHANNEL_VARIABLE] = "ir" if "ir" in sequence.channels() else "color"
+        env = {entry.CHANNEL_VARIABLE: "ir" if "ir" in sequence.channels() else "color", entry.FITTED_VARIABLE: "1"}
     if name:
         env |= dict.fromkeys(_THREAD_LIMITS, "1") | {compat.GREETING_VARIABLE: str(_COMPILE_SECONDS)}
         if "model" in _typed_options(tracker):
@@ -127,7 +128,7 @@ def _interpreter(tracker: Tracker, command: str) -> str:
 
 def _typed_options(tracker: Tracker) -> dict[str, str]:
     description = tracker.describe()
-    return entry.options_in({**os.environ, **description["env"]}) | description["arguments"]
+    return options_in({**os.environ, **description["env"]}) | description["arguments"]
 
 
 def _beside(tracker: Tracker, path: str) -> Path:

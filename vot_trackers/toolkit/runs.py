@@ -23,6 +23,8 @@ from vot_trackers.toolkit import registry, workers
 from vot_trackers.toolkit.experiments import Guarded
 from vot_trackers.toolkit.loading import load_workspace
 from vot_trackers.toolkit.paths import SUPERSEDED
+from vot_trackers.toolkit.provenance import settings
+from vot_trackers.toolkit.versions import is_named_version
 
 _WORKER_FRAMES = 500  # Fewer frames than these do not repay the start of another tracker process.
 _opened: dict[str, Workspace] = {}  # by run: a cluster's worker outlives one, and must read the workspace anew
@@ -89,13 +91,16 @@ def _plan(workspace: Workspace, tracker: Tracker, force: bool, failures: dict[st
     """What the tracker has left to do: long sequences first, so that no worker is left alone with one at the end."""
     every = [Due(tracker, each, sequence) for each in workspace.stack for sequence in each.transform(workspace.dataset)]
     try:
-        if force and registry.is_installed(tracker):
+        if force:
+            _check_runnable(tracker)
             for _, experiment, sequence in {each.experiment.identifier: each for each in every}.values():
                 experiment.discard(tracker, sequence)
         due = [each for each in every if not each.experiment.scan(tracker, each.sequence)[0]]
         for _, experiment, sequence in due:
             if cause := experiment.obstacle(tracker, sequence):
                 raise InputError(f"{sequence.name}: {cause}")
+        if due:
+            _check_runnable(tracker)
     except InputError as error:
         failures[tracker.reference] = [str(error)]
         _say(f"{tracker} cannot run: {error}")
@@ -103,6 +108,14 @@ def _plan(workspace: Workspace, tracker: Tracker, force: bool, failures: dict[st
     for fault in sorted({each.experiment.fault(tracker, each.sequence) or "" for each in due} - {""}):
         _say(f"{tracker}: moving {fault} to {SUPERSEDED}/")
     return sorted(due, key=lambda each: -len(each.sequence))
+
+
+def _check_runnable(tracker: Tracker) -> None:
+    if not registry.is_installed(tracker):
+        needs = tracker.metadata("needs")
+        raise InputError(f"{needs} is not installed here; its section can name another venv's interpreter as `python`")
+    if not is_named_version(tracker):
+        settings(tracker)
 
 
 def _pools(

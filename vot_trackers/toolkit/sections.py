@@ -6,7 +6,6 @@ CUSTOM = f"{entry.__name__}.custom"  # the command for any Python class
 _HEADER = """\
 # The trackers that the VOT toolkit can run. Sections for other trackers may be added.
 # Set an option with a line such as `arg_learning_rate = 0.02`; `vot-trackers list ID` shows them all.
-# Toolkit 0.9 drops such lines: there, write `env_vot_trackers_arg_learning_rate = 0.02`.
 # Write a percent sign twice: %%.
 """
 _PEERS_HEADER = """

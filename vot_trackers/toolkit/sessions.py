@@ -73,7 +73,7 @@ class _Log(list[str]):
         if text == "\n":
             line, self._line = "".join(self[self._line :]), len(self)
             if line.startswith(NOTICE):
-                tqdm.write(line.removeprefix(NOTICE).strip(), sys.stderr)
+                tqdm.write(line.removeprefix(NOTICE).strip(), sys.stderr, nolock=True)
 
     def __str__(self) -> str:
         return "".join(self)
