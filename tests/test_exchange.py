@@ -50,7 +50,7 @@ def prepared(tmp_path, template):
     [
         ("ptb-tir", "car_Mine.mat"),
         ("lsotb-tir", "car_Mine.mat"),
-        ("anti-uav", "blue_car_IR.txt"),
+        ("anti-uav", "blue_car.txt"),
         ("rgbt234", "Mine_car.txt"),
         ("lasher", "Mine_tracking_result/car.txt"),
         ("gtot", "Mine_car.txt"),
@@ -64,8 +64,6 @@ def test_the_analysis_an_export_and_its_import_agree(tmp_path, capsys, template,
     folder, out = prepared(tmp_path, template), tmp_path / "Mine"
     own = record(folder, "Mine")
     assert cli("results", "export", folder, "Mine", out) == 0 and (out / file).is_file()
-    if template == "anti-uav":  # The two editions name their files differently.
-        (out / file).rename(out / "blue_car.txt")
     capsys.readouterr()
     assert cli("score", template, tmp_path / "set", out, "--json") == 0
     scored = json.loads(capsys.readouterr().out)["Mine"]
@@ -98,6 +96,17 @@ def test_a_one_based_truth_is_a_perfect_result(tmp_path, template, way):
         (folder / "trackers.ini").write_text("[Theirs]\ncommand =\n")
     found = record(folder, "Theirs")
     assert found.get("success", found.get("auc")) == pytest.approx(20 / 21)
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_a_workspace_of_the_first_release_still_knows_its_origin(tmp_path, moved):
+    folder = prepared(tmp_path, "otb")
+    for file in folder.glob("sequences/*/sequence"):
+        file.write_text(file.read_text().partition("skipped_rows")[0] + "import_format=1\n")
+    if moved:
+        shutil.rmtree(tmp_path / "set")
+    assert cli("results", "export", folder, "Mine", tmp_path / "out") == 0
+    assert (tmp_path / "out/car.txt").read_text().startswith("11,11,16,16\n")
 
 
 def test_nothing_is_replaced_or_half_imported(tmp_path, capsys):

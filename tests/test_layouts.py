@@ -64,6 +64,11 @@ def test_a_benchmark_imports_as_it_unpacks(tmp_path, template):
         assert [sequence.truth for sequence in find_sequences(source)] == [expected] * 2
 
 
+def test_rgbt234_may_have_one_label_more_than_frames(tmp_path):
+    (write_set(tmp_path, "rgbt234") / f"data/car/infrared/{COUNT:05d}.png").unlink()
+    assert [len(s.truth) for s in find_sequences(tmp_path, BENCHMARKS["rgbt234"])] == [COUNT, COUNT - 1]
+
+
 def test_another_benchmarks_layout_or_a_missing_channel_is_refused(tmp_path):
     source = write_set(tmp_path, "gtot")
     with pytest.raises(InputError, match="its template is gtot"):
@@ -134,6 +139,12 @@ def test_a_frame_column_places_its_rows(tmp_path, header, numbers, stated, first
         (tmp_path / "s/frames.txt").write_text(stated)
     span = range(min(numbers), max(numbers) + 1)
     assert by_frame(tmp_path / "s") == {"s": {n - first: box(n) if n in numbers else UNLABELLED for n in span}}
+
+
+def test_file_names_in_the_frame_column_name_their_frames(tmp_path):
+    write_folder(tmp_path / "s", film(), "{}.png", first=0)
+    (tmp_path / "s/groundtruth.csv").write_text("frame,x,y,w,h\nimg/1.png,5,6,7,8\nimg/3.png,6,6,7,8\n")
+    assert by_frame(tmp_path / "s") == {"s": {1: (5, 6, 7, 8), 2: UNLABELLED, 3: (6, 6, 7, 8)}}
 
 
 @pytest.mark.parametrize(
@@ -212,6 +223,7 @@ def test_cvat_tracks_move_evenly_between_keyframes_and_may_leave(tmp_path):
         ("a.xml", "<annotations><image/></annotations>", "no track of boxes"),
         ("a.xml", '<annotations><track id="3"><box frame="0"/></track></annotations>', "track 3: a box has no 'xtl'"),
         ("IR_label.json", '{"exist": [1], "gt_rect": []}', "no list of boxes"),
+        ("IR_label.json", '{"exist": [1], "gt_rect": [[null, 2, 3, 4]]}', "row 1: a value is missing"),
         ("IR_label.json", '{"gt_rect": [[1, 2, 3, 4]]}', "exist and gt_rect"),
     ],
 )

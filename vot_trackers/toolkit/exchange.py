@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from vot.dataset import Sequence
 from vot.experiment import Experiment
-from vot.tracker import Results, Tracker, is_valid_identifier
+from vot.tracker import Results, is_valid_identifier
 from vot.workspace import LocalStorage, Workspace
 
 from vot_trackers.errors import InputError
@@ -82,6 +82,11 @@ def export_results(
         raise InputError(f"{target} is a file, not a folder")
     sequences = _by_published_name(experiment.transform(workspace.dataset))
     tracker = experiments.as_stored(experiment, tracker, sequences.values())
+    pattern, claims = "{sequence}.txt", False
+    if isinstance(method, methods.Official):
+        benchmark, paired = method.benchmark, all(s.metadata("visible_channel") for s in sequences.values())
+        pattern = (paired and benchmark.paired_result_file) or benchmark.result_file
+        claims = benchmark.claims_absence
     with tempfile.TemporaryDirectory(prefix="vot-trackers-") as scratch:
         for published, sequence in sequences.items():
             scene = load_scene(sequence)
@@ -90,7 +95,9 @@ def export_results(
             except InputError as error:
                 raise InputError(f"{tracker.reference} cannot be exported: {error}") from None
             if isinstance(method, methods.Official | methods.OnePass):
-                _write_pass(Path(scratch), published, method, tracker, sequence, runs[0], scene.truth)
+                path = Path(scratch, pattern.format(sequence=published, tracker=tracker.reference))
+                path.parent.mkdir(exist_ok=True)
+                write_answers(path, official.as_published(runs[0], scene.truth, claims), claims)
             else:
                 _write_trajectories(Path(scratch, experiment.identifier, published), runs, scene.truth)
         moves = {path: target / path.relative_to(scratch) for path in Path(scratch).rglob("*") if path.is_file()}
@@ -128,19 +135,6 @@ def _add_section(folder: Path, name: str, thermal_only: bool) -> None:
         raise InputError(
             f"config.yaml does not list {registry}; add [{name}] with an empty `command =` to its registry"
         )
-
-
-def _write_pass(
-    folder: Path, name: str, method: methods.Method, tracker: Tracker, sequence: Sequence, run: Run, truth: Truth
-) -> None:
-    pattern, claims = "{sequence}.txt", False
-    if isinstance(method, methods.Official):
-        benchmark = method.benchmark
-        paired = benchmark.paired_result_file if sequence.metadata("visible_channel") else None
-        pattern, claims = paired or benchmark.result_file, benchmark.claims_absence
-    path = folder / pattern.format(sequence=name, tracker=tracker.reference)
-    path.parent.mkdir(exist_ok=True)
-    write_answers(path, official.as_published(run, truth, claims), claims)
 
 
 def _write_trajectories(folder: Path, runs: list[Run], truth: Truth) -> None:

@@ -1,5 +1,8 @@
 """A workspace's trajectories and ground truth, read into the arrays that the measures take."""
 
+import glob
+import json
+import os
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -21,6 +24,7 @@ from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.analyses.overlap import pixel_overlaps
 from vot_trackers.toolkit.analyses.runs import TRACKED, Run, Truth
 from vot_trackers.toolkit.efo import REFERENCE_PROPERTY
+from vot_trackers.toolkit.paths import ORIGIN
 from vot_trackers.toolkit.records import read_record
 
 UNREADABLE = struct.error, IndexError, OSError, ValueError  # what the toolkit raises for a damaged file
@@ -71,8 +75,11 @@ def load_scene(sequence: Sequence) -> Scene:
     name = sequence.name if given == sequence.name else f"{given} ({sequence.name})"
     truth = Truth(name, as_boxes(regions), tags, noise)
     # A transformer may have made other frames of an imported sequence.
-    if int(sequence.metadata("import_format") or 0) > 1 and sequence.metadata("length") == len(sequence):
-        folder = Path(sequence.metadata("root"))
+    version = int(sequence.metadata("import_format") or 0) if sequence.metadata("length") == len(sequence) else 0
+    folder = Path(sequence.metadata("root") or "")
+    if version == 1:
+        truth = replace(truth, origin=_origin_of_first_format(folder, given))
+    elif version:
         # The toolkit loads an absent target's NaN and an unlabelled frame's 0 as the same thing.
         unlabelled = np.array((folder / "groundtruth.txt").read_bytes().split()[: len(sequence)]) == b"0"
         truth = replace(
@@ -159,6 +166,20 @@ def _box(region: Region) -> tuple[float, ...]:
 
 def _upright(regions: list[Region]) -> np.ndarray:
     return np.array([isinstance(region, Rectangle) for region in regions])
+
+
+def _origin_of_first_format(folder: Path, name: str) -> int:
+    """It was not recorded, and was 1 for OTB's files. The source shows which they were; failing that, the template."""
+    try:
+        record = json.loads((folder.resolve().parents[1] / ORIGIN).read_bytes())
+        source, template = Path(record["source"]), record["template"]
+    except (OSError, KeyError, TypeError, ValueError):
+        return 0
+    stems = [glob.escape(stem) for stem in (name, name.rpartition("_")[0]) if stem]  # The second is for `Jogging_1`.
+    places = ["", *(f"{'*/' * depth}{stem}/" for depth in range(3) for stem in stems)]
+    files = (file for place in places for file in glob.iglob(f"{place}[gG]round[tT]ruth*", root_dir=source))
+    file = next(files, None)
+    return int("_rect" in os.path.basename(file) if file else template == "otb")
 
 
 def _origin_of_copy(tracker: Tracker, folder: Path, trajectory: Trajectory, truth: Truth) -> int:

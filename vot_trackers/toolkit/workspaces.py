@@ -18,9 +18,9 @@ from vot_trackers.resources import TEMPLATES
 from vot_trackers.toolkit import sections
 from vot_trackers.toolkit.digests import digest, digest_code
 from vot_trackers.toolkit.downloads import URLS, download
-from vot_trackers.toolkit.paths import SUPERSEDED, plain_path
+from vot_trackers.toolkit.paths import ORIGIN, SUPERSEDED, plain_path
 
-ORIGIN, FORMAT_VERSION = "origin.json", 1
+FORMAT_VERSION = 1  # of origin.json
 _SCENES = "synthetic scenes"
 _FILES = "trackers.ini", "stack.yaml", "config.yaml"  # The last one makes the folder a workspace.
 

@@ -1,11 +1,14 @@
 """What describes a benchmark, and how its labels are found and read. Each one is a file in `benchmarks/`."""
 
 import glob
+import logging
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from vot_trackers.errors import InputError
 from vot_trackers.footage.datasets.attributes import Attributes
@@ -20,6 +23,7 @@ if TYPE_CHECKING:  # Labels can be scored without the readers of footage, which 
 
 DEEPEST = 6  # folders between a data set's top and a sequence
 _ABOVE = 3  # folders above a sequence or label file in which the set's other files are looked for
+_log = logging.getLogger(__name__)
 
 
 def read_boxes(path: Path) -> Labels:
@@ -63,12 +67,15 @@ class Benchmark:
         name = folder_name(folder)
         path = _near(folder, name, self._tracked)
         assert path
-        own = self.read_labels(path)
+        own = self._sound_labels(path)
         truth: list[Region] = [
             shifted(tuple(box), -self.origin) if present and min(box[2:]) > 0 else UNLABELLED if present else None
             for box, present in zip(own.boxes.tolist(), own.present, strict=True)
         ]
         count = footage.length if footage else None
+        if official and footage and not footage.is_video and count == len(truth) - 1 and self.rules.missing_rows:
+            _log.warning("%s has a row more than there are frames; it is left out", path)
+            truth.pop()
         step = 1 if count == len(truth) else self.step
         if step > 1:
             least = (len(truth) - 1) * step + 1
@@ -80,11 +87,11 @@ class Benchmark:
         yield Target(name, path, truth, origin=self.origin, labels=labels, thermal=True)
 
     def labels(self, name: str, path: Path) -> Labels:
-        labels = replace(self.read_labels(path), step=self.step)
+        labels = replace(self._sound_labels(path), step=self.step)
         if self.visible:
             if not (other := path.with_name(self.visible)).is_file():
                 raise InputError(f"{other} is missing, and {self.title} scores against both channels' boxes")
-            labels = replace(labels, visible=(visible := self.read_labels(other).boxes))
+            labels = replace(labels, visible=(visible := self._sound_labels(other).boxes))
             if len(visible) != len(labels.boxes):
                 raise InputError(f"{path} and {other.name} differ in their number of rows")
         for place in self.attributes.places:
@@ -117,6 +124,12 @@ class Benchmark:
             if found.setdefault(name, path) != path:
                 raise InputError(f"the sequence {name} is both {found[name]} and {path}; give one of their folders")
         return found | {name: path for name, path in others.items() if name not in found}
+
+    def _sound_labels(self, path: Path) -> Labels:
+        labels = self.read_labels(path)
+        if len(odd := np.flatnonzero(~np.isfinite(labels.boxes).all(axis=1) & ~np.isnan(labels.boxes).all(axis=1))):
+            raise InputError(f"{path}, row {odd[0] + 1}: a value is missing, NaN or infinite")
+        return labels
 
     @property
     def _tracked(self) -> tuple[str, ...]:

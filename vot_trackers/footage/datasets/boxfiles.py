@@ -95,7 +95,8 @@ def _mat_rows(path: Path) -> Rows:
 def _typed_rows(path: Path) -> Rows:
     sheet = read_sheet(path)
     columns = Columns(sheet)
-    rows: dict[int, Sequence[float]] = {line: () for line in sheet.empty if line < max(sheet.rows)}
+    first, last = min(sheet.rows), max(sheet.rows)
+    rows: dict[int, Sequence[float]] = {line: () for line in sheet.empty if first < line < last}
     for line, fields in sheet.rows.items():
         with at(path, line):
             lone = len(trimmed(fields)) <= 1

@@ -1,9 +1,10 @@
 """The layouts of LTIR, VOT and OTB, and of most people's own footage: a `groundtruth.txt` beside the frames."""
 
+import itertools
 import logging
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
@@ -86,6 +87,8 @@ def _placed(
     span = stated
     if "frame" not in table.columns.names:
         truth = table.regions(len(stated) if stated else count)
+    elif footage and (by_name := _by_name(rows, footage)):
+        truth, span = numbered(path, by_name, UNLABELLED, footage)
     else:
         by_number = _by_number(path, rows)
         truth, numbers = list(by_number.values()), list(by_number)
@@ -101,6 +104,13 @@ def _placed(
     if stated and len(stated) != len(truth):
         raise InputError(f"{path.with_name('frames.txt')} names {len(stated)} frames, but {path.name} has {len(truth)}")
     return truth, span
+
+
+def _by_name(rows: list[Row], footage: Footage) -> dict[int, Region] | None:
+    """By frame number, if each row names another of the footage's files."""
+    numbers = dict(zip((file.name for file in footage.files), footage.numbers or itertools.count(), strict=False))
+    found = {numbers.get(PureWindowsPath(row.frame or "").name, -1): row.region for row in rows}
+    return found if len(found) == len(rows) and -1 not in found else None
 
 
 def _by_number(path: Path, rows: list[Row]) -> dict[int, Region]:
