@@ -17,14 +17,14 @@ from typing import Any
 
 import numba
 import numpy as np
-from cachetools.func import ttl_cache
+from cachetools import TLRUCache, cached
 from vot.tracker import TrackerRuntime
 
 from vot_trackers.entry import COMPILE_PROPERTY
 
 REFERENCE_PROPERTY = "efo_reference_v1"  # a different filter or unit needs a new version
 IMAGE_SIDE, RADIUS = 600, 10  # pixels; the 21x21 window of the VOT2014-2016 toolkit
-_FRESH_SECONDS = 5  # for how long one timing stands for the machine's load
+_FRESH_PASSES = 30  # One timing stands for the machine's load for this many times its own length: a few seconds.
 
 
 @numba.njit(nogil=True, cache=True)
@@ -49,7 +49,7 @@ def _warm_image() -> np.ndarray:
     return np.random.default_rng(0).random((IMAGE_SIDE, IMAGE_SIDE))
 
 
-@ttl_cache(ttl=_FRESH_SECONDS)
+@cached(TLRUCache(1, lambda _, seconds, now: now + _FRESH_PASSES * seconds))
 def time_reference() -> float:
     """Seconds that one pass of the reference filter takes here and now."""
     image = _warm_image()
