@@ -5,7 +5,7 @@ import pytest
 import scipy.ndimage
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_scenes import follow
+from made_scenes import follow, render
 from plain import cell_averages, history_weights, lanes_of, least_squares, shifts_of, texture
 
 import vot_trackers
@@ -49,6 +49,13 @@ def test_a_steady_zoom_is_followed(name, zoom):
         box = tracker.update(frame).box
     assert box.size == pytest.approx(START.scaled(zoom**12, zoom**12).size, rel=0.03)
     assert box.centre == pytest.approx(START.centre, abs=1)
+
+
+@pytest.mark.parametrize("name", [*SCALING, "MOSSE", "TBOOST", "OTCS", "OTBMR"])
+def test_a_followed_target_counts_as_found_and_confidence_falls_when_it_vanishes(name):
+    boxes = [Box(40 + 1.5 * time, 40, 24, 30) for time in range(8)]
+    *followed, lost = follow(name, render([*boxes, None]), boxes[0])
+    assert all(estimate.found and estimate.confidence > lost.confidence + 0.1 for estimate in followed)
 
 
 class Gradients:

@@ -20,9 +20,9 @@ class Band:
         strong = np.abs(label) > _FAINT * label[0, 0]
         reach, half = (1 + int(np.flatnonzero(axis)[-1]) for axis in (strong[: rows // 2 + 1, 0], strong[0]))
         down, across = offsets(min(2 * reach - 1, rows)).round().astype(np.intp), np.arange(half)
-        self.label = label[down, :half]
+        self.label = np.ascontiguousarray(label[down, :half])
         waves = np.exp(2j * np.pi / rows * np.outer(np.arange(rows), down)) / rows
-        self._down = np.hstack([waves.real, waves.imag], dtype=np.float32)
+        self._down = np.ascontiguousarray(np.hstack([waves.real, waves.imag]), np.float32)
         waves = np.exp(-2j * np.pi / cols * np.outer(np.arange(cols), across)) / cols
         waves *= np.where(2 * across % cols, 2, 1)  # for the mirrored half of the spectrum
         self._across = waves.astype(np.complex64).view(np.float32).T.copy()

@@ -39,6 +39,11 @@ def peak(response: Floats) -> tuple[int, int, float]:
     return (col + cols // 2) % cols - cols // 2, (row + rows // 2) % rows - rows // 2, float(response[row, col])
 
 
+def confidence(height: float, doubtful: float) -> float:
+    """A peak's height on a scale of 0..1, on which the `doubtful` height is one half."""
+    return max(height, 0.0) / (max(height, 0.0) + doubtful)
+
+
 @kernel
 def refine_peak(spectrum: Complexes, dx: float, dy: float, steps: int) -> tuple[float, float, float]:
     """Newton's method on the response's Fourier series, from (dx, dy); the start is kept if the value falls."""

@@ -44,7 +44,7 @@ class ScaleFilter:
         self._shape = rows, cols
         count = len(factors)
         turns = np.fft.rfft(np.diag(np.hanning(count)), axis=0)
-        self._basis = np.stack([turns.real, turns.imag], axis=1).astype(np.float32).reshape(-1, count)
+        self._basis = np.stack([turns.real, turns.imag], axis=1).astype(np.float32, order="C").reshape(-1, count)
         label = np.fft.rfft(np.exp(-0.5 * (np.fft.fftfreq(count, 1 / count) / sigma) ** 2)).real
         self._filter = RidgeFilter(label[:, None].astype(np.float32), regularisation)
         self.learn(self.sample(frame, box), 1.0)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from vot_trackers.core import fft
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
-from vot_trackers.core.response import gaussian_spectrum, peak, refine_peak
+from vot_trackers.core.response import confidence, gaussian_spectrum, peak, refine_peak
 from vot_trackers.core.ridge import RidgeFilter
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats
@@ -19,6 +19,7 @@ from vot_trackers.core.window import Window
 from vot_trackers.features.hog import Hog
 
 _CELL = 4
+_DOUBTFUL = 0.06  # a peak that is lower than nearly all on the target, and higher than most beside it
 _NEWTON_STEPS = 5
 
 
@@ -83,7 +84,7 @@ class AttentiveTracker(Tracker):
         x, y, _ = refine_peak(scipy.fft.rfft2(response), float(dx), float(dy), _NEWTON_STEPS)
         self._move(*self._window.shift(self.box, x, y))
         self._learn(frame, self.options.learning_rate)
-        return height
+        return confidence(height, _DOUBTFUL)
 
     def _respond(self, patch: Floats) -> tuple[Floats, float]:
         """Step 7 of the paper's procedure: R is a linear combination of C and H. Also gives the height of H.

@@ -10,7 +10,7 @@ from vot_trackers.core.band import Band
 from vot_trackers.core.feature import Feature
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
-from vot_trackers.core.response import gaussian_spectrum, peak
+from vot_trackers.core.response import confidence, gaussian_spectrum, peak
 from vot_trackers.core.ridge import RidgeFilter
 from vot_trackers.core.scale import ScaleFilter, scale_factors
 from vot_trackers.core.tracker import Tracker
@@ -18,6 +18,7 @@ from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 from vot_trackers.features.hog import Hog
 
+_DOUBTFUL = 0.15  # a peak that is lower than nearly all on the target, and higher than most beside it
 _SCALE_SIGMA = 1 / (4 * math.sqrt(33))  # the scale label's deviation in steps, for each scale sample (DSST code)
 
 
@@ -72,7 +73,7 @@ class Dsst(Tracker):
         # Eq. 3 on samples at the new box; one that the box did not move from is the same sample.
         self._translation.learn(self._sample(frame) if dx or dy or rescaled else sample, self.options.learning_rate)
         self._scale.learn(sizes, self.options.learning_rate)
-        return height
+        return confidence(height, _DOUBTFUL)
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
         return self._channels(frame)[..., : self._feature.channels], self._respond(self._sample(frame))

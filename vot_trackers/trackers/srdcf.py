@@ -12,7 +12,7 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.feature import Feature, PixelFeature, cell_means
 from vot_trackers.core.frames import Factors, Frame
 from vot_trackers.core.options import Options, option
-from vot_trackers.core.response import gaussian_spectrum, peak, refine_peak
+from vot_trackers.core.response import confidence, gaussian_spectrum, peak, refine_peak
 from vot_trackers.core.scale import scale_factors
 from vot_trackers.core.seidel import SeidelFilter
 from vot_trackers.core.tracker import Tracker
@@ -20,6 +20,7 @@ from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 
 _CELL = 4
+_DOUBTFUL = 0.09  # a peak that is lower than nearly all on the target, and higher than most beside it
 _UNSCALED = scale_factors(1, 1.0)
 
 
@@ -66,7 +67,7 @@ class Srdcf(Tracker):
         # Eq. 5 with a sample at the new box added to the history.
         self._filter.learn(self._sample(frame), self.options.learning_rate)
         self._filter.solve(self.options.solver_steps)
-        return height
+        return confidence(height, _DOUBTFUL)
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
         response = scipy.fft.irfft2(self._filter.respond(self._sample(frame)))
