@@ -94,3 +94,9 @@ def test_an_edit_in_another_file_recompiles_just_the_kernels_that_use_it(install
     assert after("helpers.py", "x + 1", "x + 5") == ["6 compiled", "6 compiled", "48 loaded"]
     assert after("helpers.py", "GAIN = 2", "# A comment.\nGAIN = 3") == ["6 loaded", "6 loaded", "64 compiled"]
     assert after("core/simd.py", '"add": "fadd"', '"add": "fsub"') == ["6 compiled", "6 compiled", "-32 compiled"]
+
+
+def test_a_stored_kernel_runs_without_the_compiler():
+    code = f"{PROGRAM}import sys; print('numba.np.arraymath' in sys.modules)"
+    _, second = (subprocess.check_output([sys.executable, "-c", code], text=True).split() for _ in range(2))
+    assert second[-2:] == ["3.46", "False"]

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 
@@ -18,6 +19,12 @@ class KernelCache(FunctionCache):
         """`compiler` stands for all that shapes the code without being named in it: options and instructions."""
         super().__init__(function)
         self._function, self._compiler = function, compiler
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first load its whole compiler, for a third of a second. Stored code needs only the allocator."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         parts = repr([self._compiler, *_ingredients(_parts(self._function), set())])
