@@ -69,10 +69,24 @@ def test_a_pipe_and_a_served_file_give_the_files_rows(tmp_path, capsys, name):
     assert texts == [texts[0]] * 3 and texts[0].count("\n") > 6
 
 
-@pytest.mark.parametrize("headers", [{"Content-Length": len(FILES["a.ts"])}, {}])
-def test_a_slow_reader_loses_no_frame_of_a_served_file(headers):
-    with servers.http([FILES["a.ts"]], headers) as url:
+@pytest.mark.parametrize(("name", "headers"), [("a.ts", {"Content-Length": len(FILES["a.ts"])}), ("a.mkv", {})])
+def test_a_slow_reader_loses_no_frame_of_a_served_file(name, headers):
+    with servers.http([FILES[name]], headers) as url:
+        assert not (footage := open_frames(url)).live
+        assert len(list(servers.paced(footage, 200))) == 40
+
+
+def test_a_stream_that_runs_far_ahead_of_the_clock_is_a_file_too():
+    data = encode(io.BytesIO(), film(40), form="mpegts", times=range(0, 8000, 200), bf="0", **H264).getvalue()
+    with servers.http([data], {}) as url:
         assert len(list(servers.paced(open_frames(url), 200))) == 40
+
+
+def test_headerless_frames_without_a_length_are_live():
+    with servers.http([counting(50).tobytes()], {}) as url:
+        exposures = list(servers.paced(open_frames(url, "96x72:uint8").exposures(3), 5))
+    assert [shown(exposure.pixels) for exposure in exposures] == [exposure.number for exposure in exposures]
+    assert (exposures[0].number, exposures[-1].number) == (3, 49) and len(exposures) < 20
 
 
 def test_rows_come_out_as_frames_go_into_standard_input_and_sigterm_closes_the_outputs(tmp_path):

@@ -1,5 +1,7 @@
 """Video files: every pixel format, dropped frames, and damage."""
 
+import struct
+
 import cv2
 import numpy as np
 import pytest
@@ -88,6 +90,17 @@ def test_an_avis_dropped_frames_keep_their_places(tmp_path, caplog, settings):
     if "bf" not in settings:
         np.testing.assert_array_equal([exposures[time].pixels for time in times], whole)
         np.testing.assert_array_equal(next(footage.frames(4)), whole[2])
+
+
+@pytest.mark.parametrize(("dropped", "shown"), [(0, [1, 1, 2, 3]), (3, [0, 1, 2])])
+def test_an_avi_that_dropped_its_first_or_last_frame(tmp_path, caplog, dropped, shown):
+    data = bytearray(encode(tmp_path / "a.avi", frames := film(4), "rawvideo", "gray").read_bytes())
+    chunk = data.index(b"movi") + 4 + dropped * (8 + frames[0].size)
+    data[chunk + 4 : chunk + 16] = struct.pack("<I4sI", 0, b"JUNK", frames[0].size - 8)
+    struct.pack_into("<I", data, data.index(b"idx1") + 20 + 16 * dropped, 0)
+    (tmp_path / "a.avi").write_bytes(data)
+    np.testing.assert_array_equal(list(open_frames(tmp_path / "a.avi")), frames[shown])
+    assert "dropped" in caplog.text
 
 
 def test_an_avi_with_several_ticks_to_a_frame_has_dropped_none(tmp_path, caplog):

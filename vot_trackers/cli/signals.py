@@ -1,18 +1,20 @@
 """Stopping cleanly on Ctrl-C, on `kill`, and when the terminal closes."""
 
 import signal
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP")
+_ECHO = 1.0  # seconds within which a second signal is the same one: `timeout` and `make` send it twice
 
 
 class Stops:
     """While this is entered, each of those signals raises an exception, so that outputs are closed."""
 
     def __init__(self) -> None:
-        self._holding, self._received = False, 0
+        self._holding, self._received, self._since = False, 0, 0.0
         self._usual: dict[int, Any] = {}
 
     def __enter__(self) -> "Stops":
@@ -27,7 +29,7 @@ class Stops:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Let the block finish first, unless a second signal comes."""
+        """Let the block finish first, unless the user insists."""
         self._holding = True
         try:
             yield
@@ -36,8 +38,11 @@ class Stops:
         self._stop()
 
     def _receive(self, number: int, _: object) -> None:
-        insisting, self._received = bool(self._received), number
-        if insisting or not self._holding:
+        if not self._received:
+            self._received, self._since = number, time.monotonic()
+            if not self._holding:
+                self._stop()
+        elif time.monotonic() - self._since > _ECHO:
             self._stop()
 
     def _stop(self) -> None:

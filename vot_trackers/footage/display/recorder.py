@@ -8,12 +8,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Self
 
+import cv2
+
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.footage.outputs.guard import MARK
 from vot_trackers.footage.sources.ffmpeg import av
 
-_H264 = "libx264", "yuv420p", {"preset": "superfast", "tune": "zerolatency", "crf": "21"}
+_H264 = "libx264", "yuv420p", {"preset": "ultrafast", "tune": "zerolatency", "crf": "23", "colorspace": "smpte170m"}
 CODECS = {
     ".mp4": _H264,
     ".mov": _H264,
@@ -72,7 +74,8 @@ class Recorder:
         pictures = iter(self._pictures.get, None)
         try:
             for picture, time in pictures:
-                frame = av.VideoFrame.from_numpy_buffer(picture() if callable(picture) else picture, "bgr24")
+                planes = cv2.cvtColor(picture() if callable(picture) else picture, cv2.COLOR_BGR2YUV_I420)
+                frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
                 frame.pts = time
                 self._container.mux(self._stream.encode(frame))
             self._container.mux(self._stream.encode(None))

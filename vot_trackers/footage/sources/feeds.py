@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from vot_trackers.errors import InputError
@@ -75,7 +76,7 @@ def read_feed(
     """Whatever the first bytes say that it is, or else the container `form`."""
     if reader := own_reader(name, b"" if raw else feed.peek(SIGNATURE), raw):
         with reader(name, io.BufferedReader(feed)) as footage:
-            yield footage
+            yield replace(footage, live=live) if raw else footage  # The other formats are recordings.
         return
     from vot_trackers.footage.sources.video import HURRY, read_video
 

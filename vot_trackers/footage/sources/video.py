@@ -44,6 +44,7 @@ def read_video(
             raise InputError(f"{name} is damaged or cut short ({error.strerror})") from None
         raise (unknown_format(name) if head else InputError(f"cannot open {name}: {error.strerror}")) from None
     with container:
+        live = None if head and container.duration else live  # A recording, served without its length.
         video = _Video(name, container, head, size, live is not None)
         yield Footage(name, video.length, video.decode, fps=video.fps, is_video=True, live=live)
 
@@ -81,40 +82,41 @@ class _Video:
 
     def decode(self, start: int) -> Exposures:
         """From the beginning: seeking lands on the wrong frame in many files."""
-        unpack: Callable[[Any], Pixels] = np.array
-        before = first = last = None
-        for frame, stamp in self._pictures():
-            seconds = None
-            if stamp is not None:
-                first, last = (stamp, stamp) if first is None else (first, last)
-                for _ in range(self._dropped(stamp - last)):
-                    last += 1 / (self.fps or 1)
-                    if before is not None and self._number >= start:
-                        yield Exposure(self._number, unpack(before).copy(), last - first)
-                    self._number += 1
-                seconds, last = stamp - first, stamp
+        unpack: Callable[[Any], Pixels] | None = np.array if self._y16 else None
+        for frame, seconds in self._timeline():
             if frame is not None:
-                unpack = Unpacker(frame) if before is None and not self._y16 else unpack
-                before = frame
+                unpack = unpack or Unpacker(frame)
                 if self._number >= start:
                     yield Exposure(self._number, unpack(frame), seconds)
             elif self._number >= start and not self._live:
                 raise self._damage()
             self._number += 1
+        if self._avi and self._number < (self.length or 0):
+            self._warn(f"the frames from {self._number} on were dropped in recording")
 
-    def _dropped(self, seconds: float) -> int:
-        """The empty places before a frame that comes so long after the last. Only an AVI has them."""
-        periods = seconds * (self.fps or 0)
-        if periods < _UNEVEN or self._live:
-            return 0
-        if not self._warned and self._avi:
-            words = "%s: frame %d was dropped in recording; the frame before stands in for each dropped one"
-            _log.warning(words, self._name, self._number)
-        elif not self._warned:
-            words = "%s: frames were dropped before frame %d, or the rate varies; frames are numbered as stored"
-            _log.warning(words, self._name, self._number)
+    def _timeline(self) -> Iterator[tuple[Any, float | None]]:
+        """The pictures with their times since the first. Only an AVI keeps places for those that were dropped."""
+        period = 1 / self.fps if self.fps else math.inf
+        before, first, last = None, 0.0 if self._avi else None, -period
+        for frame, stamp in self._pictures():
+            if stamp is None:
+                yield frame, None
+                continue
+            first = stamp if first is None else first
+            if (periods := (stamp - first - last) / period) > _UNEVEN and not self._live:
+                if self._avi:
+                    self._warn(f"frame {self._number} was dropped in recording; a neighbour stands in for each such")
+                    for place in range(1, round(periods)):
+                        yield frame if before is None else before, last + place * period
+                else:
+                    self._warn(f"the rate varies, or frames were dropped, before frame {self._number}")
+            before, last = frame, stamp - first
+            yield frame, last
+
+    def _warn(self, words: str) -> None:
+        if not self._warned:
+            _log.warning("%s: %s", self._name, words)
         self._warned = True
-        return round(periods) - 1 if self._avi else 0
 
     def _pictures(self) -> Iterator[tuple[Any, float | None]]:
         """Each frame in the order of showing, with its time in seconds. A frame that is lost to damage is None."""

@@ -17,7 +17,7 @@ from vot_trackers.footage.sources.stream import Footage, Live, stalled
 
 @contextmanager
 def read_http(url: str, raw: Raw | None, timeout: float) -> Iterator[Footage]:
-    """A response of stated length is a file, and loses no frame. Any other is live, as far as it comes in real time."""
+    """What states its length is a file, and loses no frame. The rest is live, as far as it comes in real time."""
     name, began = redacted(url), time.monotonic()
     with _request(url, timeout) as response:
 
