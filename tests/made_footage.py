@@ -1,7 +1,5 @@
 """Small recordings for the tests of footage and of `track`."""
 
-import os
-
 import cv2
 import numpy as np
 import pytest
@@ -40,13 +38,12 @@ def write_video(path, frames, codec="FFV1", fps=12):
     depth = cv2.CV_16U if frames.dtype == np.uint16 else cv2.CV_8U
     settings = [cv2.VIDEOWRITER_PROP_DEPTH, depth, cv2.VIDEOWRITER_PROP_IS_COLOR, int(frames.ndim == 4)]
     size = frames.shape[2], frames.shape[1]
-    writer = cv2.VideoWriter(
-        os.fsencode(path.absolute()), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), fps, size, settings
-    )
+    plain = path.with_name(f"plain{path.suffix}")  # OpenCV crashes on a name that is not UTF-8.
+    writer = cv2.VideoWriter(str(plain), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), fps, size, settings)
     for frame in frames:
         writer.write(frame)
     writer.release()
-    return path
+    return plain.rename(path)
 
 
 def contents(folder):

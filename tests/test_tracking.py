@@ -1,8 +1,10 @@
 """`track` and `MultiTracker`, and the prompts that they take."""
 
+import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -139,3 +141,12 @@ def test_doubtful_prompts_are_refused_with_their_line(tmp_path, text, cause):
     (tmp_path / "p.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_prompts(tmp_path / "p.csv")
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
+    examples = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[1] / "docs/api.md").read_text(), re.DOTALL)
+    encode(tmp_path / "night.mp4", np.tile(film(7), (1, 4, 4)), "libx264", "yuv420p")
+    monkeypatch.chdir(tmp_path)
+    for example in examples:
+        exec(example, {})
+    assert "5 0.2 fox Box(x=100.0, y=80.0, w=20.0, h=20.0)" in capsys.readouterr().out

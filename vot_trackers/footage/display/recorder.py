@@ -74,7 +74,7 @@ class Recorder:
         pictures = iter(self._pictures.get, None)
         try:
             for picture, time in pictures:
-                planes = cv2.cvtColor(picture() if callable(picture) else picture, cv2.COLOR_BGR2YUV_I420)
+                planes: Pixels = cv2.cvtColor(picture() if callable(picture) else picture, cv2.COLOR_BGR2YUV_I420)
                 frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
                 frame.pts = time
                 self._container.mux(self._stream.encode(frame))
