@@ -1,6 +1,7 @@
 """Tiny data sets in each benchmark's layout, as they unpack."""
 
 import json
+import tarfile
 
 import numpy as np
 import scipy.io
@@ -12,6 +13,13 @@ COUNT = 21
 BOXES = np.array([box(index) for index in range(COUNT)])
 NAMES = "car", "blue_car"
 GONE = slice(8, 12)  # where Anti-UAV's target is absent
+
+
+def unpacked(archives, folder):
+    for archive in archives:
+        with tarfile.open(archive) as packed:
+            packed.extractall(folder, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
+    return folder
 
 
 def write_rows(path, rows, separator=","):

@@ -2,11 +2,10 @@
 
 import os
 import shutil
-import tarfile
 
 import numpy as np
 import pytest
-from made_benchmarks import BOXES, COUNT, GONE, NAMES, write_rows, write_set
+from made_benchmarks import BOXES, COUNT, GONE, NAMES, unpacked, write_rows, write_set
 from made_footage import box, film, write_folder, write_video
 
 from vot_trackers import InputError
@@ -247,11 +246,7 @@ def test_what_track_writes_reads_back_to_the_same_boxes(tmp_path):
 
 @pytest.fixture(scope="module")
 def samples(real_data, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("samples")
-    for name in ("layouts", "faults"):
-        with tarfile.open(real_data / f"files/{name}.tar.xz") as packed:
-            packed.extractall(folder, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
-    return folder
+    return unpacked((real_data / "files").glob("*.tar.xz"), tmp_path_factory.mktemp("samples"))
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 """`vot-trackers score` on published results, against the values that the benchmarks' own toolkits gave."""
 
 import json
-import tarfile
 from itertools import groupby
 
 import pytest
+from made_benchmarks import unpacked
 
 from vot_trackers.cli import main
 
@@ -26,10 +26,7 @@ PLACES = {
 
 @pytest.fixture(scope="module")
 def published(real_data, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("published")
-    for archive in (real_data / "published").glob("*.tar.xz"):
-        with tarfile.open(archive) as packed:
-            packed.extractall(folder, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
+    folder = unpacked((real_data / "published").glob("*.tar.xz"), tmp_path_factory.mktemp("published"))
     rows = json.loads((real_data / "published/expected.json").read_text())
     return folder, {key: list(own) for key, own in groupby(rows, lambda row: f"{row['benchmark']} {row['tracker']}")}
 

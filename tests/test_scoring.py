@@ -89,6 +89,12 @@ def test_anti_uav_rewards_a_short_row_and_its_penalised_form_zeros_too(score):
     assert found["penalised_accuracy"] == pytest.approx(3 / 5 - 0.2 * 0.2**0.3)
 
 
+def test_anti_uav_takes_attributes_from_flagged_frames(score):
+    truth = json.dumps({"exist": [1, 1], "gt_rect": [BOX, BOX], "OC": [0, 1], "FM": [0, 0]})
+    found = score("anti-uav", {"a/IR_label.json": truth}, {"a.txt": [BOX, FAR]}, "--by", "attribute")
+    assert list(found) == ["Occlusion"] and found["Occlusion"]["state_accuracy"] == 0.5
+
+
 @pytest.mark.parametrize("first", [0, 1])
 def test_an_otb_result_is_scored_in_the_origin_that_it_shows(score, first):
     rows = [[10 + first, 10 + first, 20, 20]] * 3

@@ -68,10 +68,7 @@ class Benchmark:
         path = _near(folder, name, self._tracked)
         assert path
         own = self._sound_labels(path)
-        truth: list[Region] = [
-            shifted(tuple(box), -self.origin) if present and min(box[2:]) > 0 else UNLABELLED if present else None
-            for box, present in zip(own.boxes.tolist(), own.present, strict=True)
-        ]
+        truth = [_region(box, there, self.origin) for box, there in zip(own.boxes.tolist(), own.present, strict=True)]
         count = footage.length if footage else None
         if official and footage and not footage.is_video and count == len(truth) - 1 and self.rules.missing_rows:
             _log.warning("%s has a row more than there are frames; it is left out", path)
@@ -134,6 +131,12 @@ class Benchmark:
     @property
     def _tracked(self) -> tuple[str, ...]:
         return (self.thermal,) if self.thermal else self.truth
+
+
+def _region(box: list[float], present: bool, origin: int) -> Region:
+    if present and not any(box):
+        return UNLABELLED
+    return shifted(tuple(box), -origin) if present and min(box[2:]) > 0 else None
 
 
 def _near(folder: Path, name: str, places: tuple[str, ...], anywhere: bool = False) -> Path | None:

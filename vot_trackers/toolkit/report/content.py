@@ -177,7 +177,9 @@ def _timelines(evaluation: Evaluation, looks: list[Look]) -> list[Item]:
             frames = slice(None) if run.frames is None else run.frames
             overlaps[row, frames], failed[row, frames] = method.course(run, truth)
         caption = f"Overlap on {truth.name} in {which}, from 0 at a strip's foot to 1 at its top."
-        caption += " A cross marks a failure." * crosses + " A gap is a frame without a target or a tracker."
+        caption += (
+            " A cross marks a failure." * crosses + " In a gap, the target is absent or the tracker is not running."
+        )
         shown = looks, overlaps, failed & crosses
         draw, svg = partial(figures.timeline, *shown, truth.name), partial(strips.timeline, *shown)
         items.append(Chart(f"overlap_{index + 1:03d}_{truth.name}", caption, draw, fold=truth.name, svg=svg))

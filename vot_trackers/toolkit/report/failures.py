@@ -36,7 +36,8 @@ def gallery(evaluation: Evaluation) -> list[Gallery]:
     total = sum(map(len, found))
     what = "failures" if evaluation.method.headline == "eao" else "frames on which the overlap falls to 0"
     box = "last box before" if isinstance(evaluation.method, methods.Supervised) else "box"
-    caption = f"{len(pictures)} of the {total} {what}, with the truth in green and the tracker's {box} in red."
+    share = f"{len(pictures)} of the {total}" if len(pictures) < total else "The"
+    caption = f"{share} {what}, with the truth in green and the tracker's {box} in red."
     return [Gallery("failure", caption, pictures)] if pictures else []
 
 

@@ -24,7 +24,7 @@ th, td { padding: .2em .9em; text-align: right } td { white-space: nowrap }
 thead th { border-bottom: 2px solid #444; vertical-align: bottom }
 tbody tr:nth-child(even) { background: #f5f5f5 } tbody tr:hover { background: #e9eef6 }
 .key { text-align: left } tbody th { font-weight: normal }
-.many { font-size: 13px } .many th, .many td { padding: .2em .5em }
+.many, .wide { font-size: 13px } :is(.many, .wide) :is(th, td) { padding: .2em .5em }
 .many thead th:not(.key) span { writing-mode: vertical-rl; rotate: 180deg; max-height: 12em; text-align: left }
 .place1 { color: #c80000; font-weight: bold } .place2 { color: #0040d0; font-weight: 600 } .place3 { color: #007a30 }
 .notice { background: #fff4d6; border-left: 4px solid #e0a000; padding: .4em .8em }
@@ -113,5 +113,7 @@ def _table(table: Table) -> str:
         keys = (f"<th class=key>{escape(cell.text)}</th>" for cell in row[: table.keys])
         values = (f"<td{f' class=place{c.place}' * bool(c.place)}>{escape(c.text)}</td>" for c in row[table.keys :])
         rows.append(f"<tr>{''.join([*keys, *values])}</tr>\n")
-    start = "<table class=many>" if table.by_tracker and len(table.header) > 7 else "<table>"
+    wide = sum(len(cell.text) + 3 for cell in table.rows[0]) > 90  # letters
+    many = table.by_tracker and len(table.header) > 7
+    start = "<table class=many>" if many else "<table class=wide>" if wide else "<table>"
     return f"<div class=scroll>{start}<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table></div>"

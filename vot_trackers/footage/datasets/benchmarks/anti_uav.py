@@ -13,6 +13,13 @@ from vot_trackers.footage.datasets.boxfiles import json_rows, read_json, read_ro
 from vot_trackers.footage.datasets.labels import Labels
 from vot_trackers.footage.datasets.rules import Rules
 
+# Some label files flag frames. A sequence has the attribute if any frame does, unless a file in att/ says otherwise.
+_PER_FRAME = {
+    **dict.fromkeys(("TC", "IC"), "Thermal Crossover"),
+    **dict.fromkeys(("OV", "VE"), "Out-of-View"),
+    **{"SV": "Scale Variation", "FM": "Fast Motion", "OC": "Occlusion", "DBC": "Dynamic Background Clutter"},
+}
+
 
 def read_labels(path: Path) -> Labels:
     """JSON says where the target exists. In the text files, an absent one is a row of zeros."""
@@ -25,7 +32,8 @@ def read_labels(path: Path) -> Labels:
     boxes = upright(json_rows(path, found["gt_rect"]))[0]
     if len(boxes) != len(exist) or not all(flag in (0, 1) for flag in exist):
         raise InputError(f"{path} has {len(boxes)} boxes, and needs as many times 0 or 1 in exist")
-    return Labels(boxes, np.array(exist, bool))
+    flagged = {name for key, name in _PER_FRAME.items() if isinstance(found.get(key), list) and any(found[key])}
+    return Labels(boxes, np.array(exist, bool), attributes=tuple(sorted(flagged)))
 
 
 BENCHMARK = Benchmark(
