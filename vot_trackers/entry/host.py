@@ -87,13 +87,13 @@ def main(spec: str) -> None:
     """Answer each call on stdin with its error, if any, and its result. What the class prints goes to stderr."""
     if os.path.realpath(sys.path[0]) == os.path.dirname(os.path.realpath(__file__)):
         del sys.path[0]  # Our scripts would hide the user's modules of the same names.
-    answers = os.fdopen(os.dup(1), "wb")
+    calls, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     try:
         hosted = Hosted(spec)
         send(answers, None, None)
-        while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
-            method, *arguments = receive(sys.stdin.buffer)
+        while calls.peek():
+            method, *arguments = receive(calls)
             send(answers, None, getattr(hosted, method)(*arguments))
     except Exception as error:
         traceback.print_exc()

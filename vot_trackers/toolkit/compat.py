@@ -40,7 +40,7 @@ def is_multiobject(experiment: Experiment) -> bool:
     return bool(experiment._multiobject)
 
 
-def retype(experiment: Experiment, subclass: type[Experiment]) -> None:
+def retype(experiment: Experiment, subclass: type) -> None:
     """Turn a loaded experiment into a subclass that has no attributes of its own."""
     experiment.__class__ = subclass
 

@@ -17,7 +17,7 @@ from vot_trackers.errors import InputError
 from vot_trackers.toolkit import compat, registry
 from vot_trackers.toolkit.experiments import Guarded, TimedMultiStart, TimedSupervised, TimedUnsupervised
 
-_GUARDED = {
+_GUARDED: dict[type, type] = {
     SupervisedExperiment: TimedSupervised,
     UnsupervisedExperiment: TimedUnsupervised,
     MultiStartExperiment: TimedMultiStart,
@@ -38,7 +38,8 @@ def load_workspace(folder: Path) -> Workspace:
         raise InputError(f"the workspace {folder} cannot be loaded: {_cause(error)}") from None
     compat.cache_no_analyses()
     for experiment in list(workspace.stack):
-        compat.retype(experiment, _GUARDED.get(type(experiment), type(experiment)))
+        if guarded := _GUARDED.get(type(experiment)):
+            compat.retype(experiment, guarded)
         if not isinstance(experiment, Guarded) or compat.is_multiobject(experiment):
             raise InputError(
                 f"the experiment {experiment.identifier} is not a supervised, unsupervised or multi-start one on "

@@ -92,7 +92,8 @@ def is_variant(tracker: Tracker) -> bool:
 def fitted(tracker: Tracker, sequence: Sequence) -> Tracker:
     """A copy that is set up for this machine and sequence, so that `trackers.ini` need hold nothing of either."""
     description, name = tracker.describe(), our_id(tracker)
-    launch = {"python": INTERPRETER} if tracker.protocol == "traxpython" and "python" not in description else {}
+    unnamed = tracker.protocol == "traxpython" and "python" not in description
+    launch: dict[str, object] = {"python": INTERPRETER} if unnamed else {}
     env, arguments = {}, {}
     if name or description["command"] == sections.CUSTOM:
         env = {entry.CHANNEL_VARIABLE: "ir" if "ir" in sequence.channels() else "color", entry.FITTED_VARIABLE: "1"}
