@@ -158,6 +158,15 @@ def test_a_stalled_camera_keeps_its_rows_and_hides_its_password(tmp_path, capfd,
 
 
 @pytest.mark.parametrize("camera", [servers.mjpeg, servers.rtsp])
+def test_a_stall_while_the_tracker_is_busy_does_not_pass_for_the_end(camera):
+    with camera(film(30), stall=True) as url:
+        next(frames := iter(open_frames(url, timeout=1)))
+        time.sleep(2)
+        with pytest.raises(InputError, match="stalled"):
+            list(frames)
+
+
+@pytest.mark.parametrize("camera", [servers.mjpeg, servers.rtsp])
 def test_a_refused_login_or_connection_names_the_cause_and_not_the_password(capfd, camera):
     with camera(film()) as url:
         assert main(["track", url.replace("s3", "s4"), *QUICK]) == 1

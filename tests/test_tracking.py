@@ -134,7 +134,7 @@ def test_prompts_as_people_save_them(tmp_path_factory, rows, names, separator, n
         ("frame;x;y;w;h\n1.000;1;2;3;4", "grouped digits"),
         ("frame,x,y,w,h\n1,1,2,0,4", "line 2: .* above 0"),
         ("frame,x,y,w,h\n1,0.5,0.5,0.1,0.1", "shares of the frame"),
-        ("frame,x,y,w,h,target\n1,1,2,3,4,", "line 2: the target must be"),
+        ("frame,x,y,w,h,target\n0,1,2,3,4,a\n1,1,2,3,4,", "line 3: the target must be"),
     ],
 )
 def test_doubtful_prompts_are_refused_with_their_line(tmp_path, text, cause):

@@ -20,19 +20,10 @@ def read_rtsp(url: str, timeout: float) -> Iterator[Footage]:
     protocol, _, rest = address.partition("://")
     login = f"{quote(unquote(user), safe='')}:{quote(unquote(password), safe='')}@" if user or password else ""
     options = {**HURRY, "rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}  # UDP loses parts of frames.
-    began = time.monotonic()
+    url, began = f"{protocol.lower()}://{login}{rest}", time.monotonic()
     with ExitStack() as stack:
         try:
-            # FFmpeg gives up on reading only after `Live` has, which then names the cause.
-            footage = stack.enter_context(
-                read_video(
-                    name,
-                    f"{protocol.lower()}://{login}{rest}",
-                    live=Live(timeout),
-                    options=options,
-                    timeout=(timeout, timeout + 0.2),
-                )
-            )
+            footage = stack.enter_context(read_video(name, url, live=Live(timeout), options=options, timeout=timeout))
         except InputError as error:
             raise stalled(name, timeout) if time.monotonic() - began >= timeout else error from None
         yield footage

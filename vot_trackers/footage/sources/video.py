@@ -17,7 +17,7 @@ from vot_trackers.footage.sources.ffmpeg import av
 from vot_trackers.footage.sources.jpeg import strict_jpeg
 from vot_trackers.footage.sources.limits import check_size
 from vot_trackers.footage.sources.planes import Unpacker
-from vot_trackers.footage.sources.stream import Exposure, Exposures, Footage, Live, Name, unknown_format
+from vot_trackers.footage.sources.stream import Exposure, Exposures, Footage, Live, Name, stalled, unknown_format
 
 # Without these, FFmpeg studies seconds of a stream before it gives the first frame.
 HURRY = {"analyzeduration": "200000", "fpsprobesize": "0"}
@@ -45,14 +45,16 @@ def read_video(
         raise (unknown_format(name) if head else InputError(f"cannot open {name}: {error.strerror}")) from None
     with container:
         live = None if head and container.duration else live  # A recording, served without its length.
-        video = _Video(name, container, head, size, live is not None)
+        video = _Video(name, container, head, size, live)
         yield Footage(name, video.length, video.decode, fps=video.fps, is_video=True, live=live)
 
 
 class _Video:
     """A live source passes over damage, and any other ends there."""
 
-    def __init__(self, name: Name, container: Any, head: bytes, size: Callable[[], int] | None, live: bool) -> None:
+    def __init__(
+        self, name: Name, container: Any, head: bytes, size: Callable[[], int] | None, live: Live | None
+    ) -> None:
         self._name, self._container, self._head, self._size, self._live = name, container, head, size, live
         self._stream = stream = container.streams.best("video")
         if stream is None:
@@ -142,17 +144,31 @@ class _Video:
 
     def _packets(self) -> Iterator[av.Packet]:
         count = end = 0
-        try:
-            for packet in self._container.demux(self._stream):
-                if packet.size:
-                    count, end = count + 1, max(end, (packet.pts or packet.dts or 0) + (packet.duration or 0))
-                    yield packet
-                elif packet.dts is None:  # The last drains the decoder, whose frames may lie beyond a cut.
-                    if not self._live and self._is_cut(count, end):
-                        raise self._damage()
-                    yield packet
-        except av.FFmpegError as error:
-            raise (InputError(f"{self._name} broke off: {error.strerror}") if self._live else self._damage()) from None
+        for packet in self._demux():
+            if packet.size:
+                count, end = count + 1, max(end, (packet.pts or packet.dts or 0) + (packet.duration or 0))
+                yield packet
+            elif packet.dts is None:  # The last drains the decoder, whose frames may lie beyond a cut.
+                if not self._live and self._is_cut(count, end):
+                    raise self._damage()
+                yield packet
+
+    def _demux(self) -> Iterator[av.Packet]:
+        """When FFmpeg tires of waiting for a camera, it may report an error, the end, or the packet that it held."""
+        packets = self._container.demux(self._stream)
+        while True:
+            asked, failure = time.monotonic(), None
+            try:
+                packet = next(packets, None)
+            except av.FFmpegError as error:
+                failure = InputError(f"{self._name} broke off: {error.strerror}") if self._live else self._damage()
+            if self._live and time.monotonic() - asked >= self._live.timeout:
+                raise stalled(self._name, self._live.timeout)
+            if failure:
+                raise failure
+            if packet is None:
+                return
+            yield packet
 
     def _frames(self, packet: av.Packet) -> list[Any]:
         if self._y16:
