@@ -161,7 +161,7 @@ def _transform(work: Floats, source: int, twiddles: Floats) -> int:
 
 
 @uncounted
-def _columns(source: Floats, target: Floats, lanes: int, real: int, work: Floats, twiddles: Floats) -> None:
+def _columns(source: Floats, target: Floats, lanes: int, real: Any, work: Floats, twiddles: Floats) -> None:
     """Transform along the first axis of a flat spectrum. Taking the imaginary part as `real` gives the inverse."""
     rows, imaginary = len(twiddles) // 2, lanes - real
     pitch = len(source) // rows

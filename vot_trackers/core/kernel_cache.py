@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
-from numba.extending import is_jitted
 
 
 class KernelCache(FunctionCache):
@@ -33,7 +33,7 @@ class KernelCache(FunctionCache):
 
 def _ingredients(value: Any, seen: set[Any]) -> Iterator[Any]:
     """The bytecode and constants that a value brings into a kernel. Comments and line numbers are no part of them."""
-    if is_jitted(value) and value not in seen:
+    if isinstance(value, Dispatcher) and value not in seen:
         seen.add(value)
         yield from _ingredients(_parts(value.py_func), seen)
     elif isinstance(value, CodeType):

@@ -8,8 +8,11 @@ A few sweeps stop far short of the minimum, and that is part of the algorithm: t
 guess. The exact minimum fits noise, and picks scales less steadily.
 """
 
+from typing import Any
+
 import numpy as np
 import scipy.fft
+from numpy.typing import NDArray
 
 from vot_trackers.core import fft
 from vot_trackers.core.ridge import correlate
@@ -76,7 +79,7 @@ def _first_guess(sample: Floats, label: Floats, squares: Floats) -> Floats:
 
 
 @inline
-def _add_multiple(target: Floats, to: int, keep: float, source: Floats, at: int, by: complex, lanes: int) -> None:
+def _add_multiple(target: Floats, to: int, keep: Any, source: Floats, at: int, by: complex, lanes: int) -> None:
     """target = keep * target + by * source, for one complex row of channels."""
     for lane in range(0, lanes, NATIVE):
         re, im = load_native(source, at + lane), load_native(source, at + lanes + lane)
@@ -99,7 +102,7 @@ def _accumulate(moments: Floats, misfit: Floats, sample: Floats, errors: Complex
 
 
 @kernel
-def _sweep(whole: Floats, moments: Floats, misfit: Floats, terms: Complexes, offsets: np.ndarray) -> None:
+def _sweep(whole: Floats, moments: Floats, misfit: Floats, terms: Complexes, offsets: NDArray[np.intp]) -> None:
     """Solve for each unknown in turn, with the others held.
 
     An unknown is tied only to its own frequency and to its own channel. Going frequency by frequency therefore gives
