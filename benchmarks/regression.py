@@ -13,7 +13,7 @@ STORE = Path(__file__).resolve().parents[1] / "tests" / "scores"
 OPENING = 40  # frames; the papers' trackers are too slow to play whole sequences in a test
 
 # Another CPU rounds differently, which now and then tips a near tie and sends one run another way.
-_ACCURACY_MARGIN = 0.02  # A sequence has moved if its accuracy differs by more, or its failures differ at all.
+_ACCURACY_MARGIN = 0.003  # A sequence has moved if its accuracy differs by more, or its failures differ at all.
 _MOVED_SHARE = 0.2
 _FAILURE_MARGIN = 3  # on any one sequence
 

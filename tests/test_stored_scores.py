@@ -52,5 +52,5 @@ def test_the_margins_allow_a_few_runs_that_go_another_way():
     def changed(count, accuracy, failures):
         return bool(regression.changes(before, [Score(name, accuracy, failures) for name in list(before)[:count]]))
 
-    assert not changed(20, 0.71, 1) and not changed(4, 0.3, 3)
-    assert changed(5, 0.67, 1) and changed(5, 0.7, 2) and changed(1, 0.7, 5)
+    assert not changed(20, 0.702, 1) and not changed(4, 0.3, 3)
+    assert changed(5, 0.69, 1) and changed(5, 0.7, 2) and changed(1, 0.7, 5)
