@@ -13,7 +13,8 @@ STORE = Path(__file__).resolve().parents[1] / "tests" / "scores"
 OPENING = 40  # frames; the papers' trackers are too slow to play whole sequences in a test
 
 # Another CPU rounds differently, which now and then tips a near tie and sends one run another way.
-_ACCURACY_MARGIN = 0.003  # A sequence has moved if its accuracy differs by more, or its failures differ at all.
+# A sequence has moved if its failures differ, or its accuracy by more than the margin. SRDCF's scales tie most often.
+_MARGIN, _SRDCF_MARGIN = 0.003, 0.03
 _MOVED_SHARE = 0.2
 _FAILURE_MARGIN = 3  # on any one sequence
 
@@ -49,12 +50,12 @@ def stored(name: str, kind: str) -> dict[str, Score]:
     return {sequence: Score(sequence, float(accuracy), int(failures)) for sequence, accuracy, failures in rows}
 
 
-def changes(before: dict[str, Score], scores: Iterable[Score]) -> list[tuple[Score, Score]]:
+def changes(name: str, before: dict[str, Score], scores: Iterable[Score]) -> list[tuple[Score, Score]]:
     """The old and new scores that moved, as soon as rounding cannot explain them; otherwise nothing."""
-    moved = []
+    moved, margin = [], _SRDCF_MARGIN if name.startswith("SRDCF") else _MARGIN
     for new in scores:
         old = before[new.sequence]
-        if new.failures != old.failures or abs(new.accuracy - old.accuracy) > _ACCURACY_MARGIN:
+        if new.failures != old.failures or abs(new.accuracy - old.accuracy) > margin:
             moved.append((old, new))
         if len(moved) > max(2, _MOVED_SHARE * len(before)) or abs(new.failures - old.failures) > _FAILURE_MARGIN:
             return moved

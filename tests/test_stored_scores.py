@@ -23,7 +23,7 @@ def openings(real_data):
 def assert_holds(name, kind, footage):
     before, scores = regression.stored(name, kind), list(regression.measure(name, footage))
     assert [score.sequence for score in scores] == list(before)
-    assert regression.changes(before, scores) == []
+    assert regression.changes(name, before, scores) == []
 
 
 @pytest.mark.parametrize("name", catalog.names())
@@ -43,14 +43,15 @@ def test_the_default_tracker_on_real_footage(real_data):
 @pytest.mark.parametrize("option", ["learning_rate", "search_reach"])
 def test_the_margins_notice_a_part_that_is_turned_off(real_data, option):
     scores = regression.measure(f"TIRCF:{option}=0", regression.whole_sequences(real_data))
-    assert regression.changes(regression.stored("TIRCF", "real"), scores)
+    assert regression.changes("TIRCF", regression.stored("TIRCF", "real"), scores)
 
 
 def test_the_margins_allow_a_few_runs_that_go_another_way():
     before = {name: Score(name, 0.7, 1) for name in "abcdefghijklmnopqrst"}
 
     def changed(count, accuracy, failures):
-        return bool(regression.changes(before, [Score(name, accuracy, failures) for name in list(before)[:count]]))
+        scores = [Score(name, accuracy, failures) for name in list(before)[:count]]
+        return bool(regression.changes("TIRCF", before, scores))
 
     assert not changed(20, 0.702, 1) and not changed(4, 0.3, 3)
     assert changed(5, 0.69, 1) and changed(5, 0.7, 2) and changed(1, 0.7, 5)
