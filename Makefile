@@ -9,8 +9,10 @@ INSTALL := -m pip install --quiet --constraint versions.txt
 
 # The tests that need torch, those that lean most on libraries, and those of the compiled kernels.
 TRAINING_TESTS := $(wildcard tests/test_training*.py)
-FLOOR_TESTS ?= $(wildcard $(addprefix tests/test_,footage* cameras* track* report* deep_irs* downloads* run*))
-KERNEL_TESTS := $(addprefix tests/test_,$(addsuffix .py,fft filters gist hog levels response sampling solvers))
+FLOOR_TESTS ?= $(wildcard $(addprefix tests/test_,camera* deep_irs* downloads* footage* report* track* video*)) \
+	tests/test_run.py::test_a_run_gives_the_right_files_in_any_folder_and_the_same_boxes_on_two_workers \
+	tests/test_run.py::test_a_cluster_finishes_although_a_worker_is_killed
+KERNEL_TESTS := $(addprefix tests/test_,$(addsuffix .py,fft filters gist hog levels response sampling seidel solvers))
 
 .PHONY: demo test test-training test-floors test-generic lint bench bench-commands versions
 
