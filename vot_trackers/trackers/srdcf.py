@@ -56,7 +56,8 @@ class Srdcf(Tracker):
     def _step(self, frame: Frame) -> float:
         # The response at each scale, its peak refined between the cells.
         window, peaks = self._window, []
-        spectra = [self._filter.respond(fft.forward(cells, self._taper)) for cells in self._cells(frame, self._factors)]
+        samples = (fft.forward(cells, self._taper) for cells in self._cells(frame, self._factors))
+        spectra = np.stack([self._filter.respond(sample) for sample in samples])
         for spectrum, response, factor in zip(spectra, scipy.fft.irfft2(spectra), self._factors[:, 0], strict=True):
             dx, dy, _ = peak(response)
             peaks.append((*refine_peak(spectrum, float(dx), float(dy), self.options.newton_steps), factor))
@@ -104,7 +105,7 @@ def spatial_penalty(window: Window, options: SrdcfOptions) -> Floats:
     down = (np.arange(rows)[:, None] - (rows - 1) / 2) / (window.target[1] / 2)
     across = (np.arange(cols) - (cols - 1) / 2) / (window.target[0] / 2)
     bowl = options.centre_penalty + (options.edge_penalty - options.centre_penalty) * (down**2 + across**2)
-    terms = np.fft.fft2(bowl)
+    terms = np.ascontiguousarray(np.fft.fft2(bowl))
     parts = terms.view(np.float64)
     parts[np.abs(parts) < options.sparsity * np.abs(parts).max()] = 0
     sparse = np.fft.ifft2(terms).real
