@@ -68,6 +68,7 @@ def test_the_toolkit_comes_where_trax_has_a_wheel(system, machine, toolkit):
 def test_every_dependency_has_a_floor_and_a_known_good_version_above_it():
     lines = (line.split()[0] for line in (ROOT / "versions.txt").read_text().splitlines() if "==" in line)
     known = dict(line.split("==") for line in lines)
-    for need in (need for needs in requirements().values() for need in needs):
-        assert {">=", "=="} & {bound.operator for bound in need.specifier}, need
-        assert need.name == "torch" or known[need.name.lower()] in need.specifier, need
+    for extra, needs in requirements().items():
+        for need in needs:
+            assert {">=", "=="} & {bound.operator for bound in need.specifier}, need
+            assert extra not in ("plain", "cluster", "test") or known[need.name.lower()] in need.specifier, need

@@ -102,18 +102,20 @@ def test_variants_are_compared_without_a_section_and_share_no_process_or_report(
     folder = workspace_of(tmp_path, "ab")
     before = (folder / "trackers.ini").read_text()
     for _ in range(2):
-        assert main(["run", str(folder), "MOSSE:learning_rate=0.9", "MOSSE"]) == 0
+        assert main(["run", str(folder), "DSST_RAW:learning_rate=0.9", "DSST_RAW"]) == 0
     output, progress = capfd.readouterr()
-    assert len(re.findall(r"^MOSSE:learning_rate=0.9 +\d", output, re.M)) == 2 and progress.count(" on ") == 4
+    assert len(re.findall(r"^DSST_RAW:learning_rate=0.9 +\d", output, re.M)) == 2 and progress.count(" on ") == 4
     assert (folder / "trackers.ini").read_text() == before
     assert len(list(folder.glob("reports/*/report.html"))) == len(list(folder.glob("analysis/*"))) == 2
-    frames, boxes = clip()
-    for reference, options in (("MOSSE", {}), ("MOSSE@learning_rate-0_9", {"learning_rate": 0.9})):
-        tracker = vot_trackers.create("MOSSE", **options)
+    (frames, boxes), wanted = clip(), []
+    for reference, options in (("DSST_RAW", {}), ("DSST_RAW@learning_rate-0_9", {"learning_rate": 0.9})):
+        tracker = vot_trackers.create("DSST_RAW", **options)
         tracker.init(frames[0], boxes[0])
-        wanted = [tracker.update(frame).box for frame in frames[1:]]
+        wanted.append([tracker.update(frame).confidence for frame in frames[1:]])
         for name in "ab":  # The second is served by the process of the first.
-            np.testing.assert_allclose(regions(folder, reference, name)[1:], wanted, atol=1e-4)
+            stored = np.loadtxt(folder / "results" / reference / "baseline" / name / f"{name}_001_confidence.value")
+            np.testing.assert_allclose(stored, wanted[-1], atol=1e-5)
+    assert not np.allclose(*wanted, atol=1e-4)
 
 
 @pytest.mark.parametrize("writer", ["generate_serialized", "generate_document"])

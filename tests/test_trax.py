@@ -91,10 +91,10 @@ def test_an_error_reaches_the_toolkit_with_its_cause(tmp_path, fault, cause):
 
 
 def test_options_arrive_through_the_environment_too(tmp_path):
-    with runtime(tmp_path, "MOSSE", env_vot_trackers_arg_learning_rate="0.9") as session:
+    with runtime(tmp_path, "DSST_RAW", env_vot_trackers_arg_learning_rate="0.9") as session:
         got = answers(session, sequence_of(tmp_path / "clip"))
-    np.testing.assert_allclose(got, expected("MOSSE", learning_rate=0.9), atol=1e-3)
-    assert not np.allclose(got, expected("MOSSE"), atol=1e-3)
+    np.testing.assert_allclose(got, expected("DSST_RAW", learning_rate=0.9), atol=1e-3)
+    assert not np.allclose(got, expected("DSST_RAW"), atol=1e-3)
 
 
 def test_options_that_the_toolkit_drops_are_read_from_the_section_that_its_command_names(tmp_path):
@@ -104,15 +104,17 @@ def test_options_that_the_toolkit_drops_are_read_from_the_section_that_its_comma
         "tracker.describe()['arguments'].clear()\n"
         "with tracker.runtime() as runtime:\n"
         "    runtime.initialize(clip.frame(0), clip.groundtruth(0))\n"
-        "    print([runtime.update(clip.frame(n)) for n in range(1, len(clip))][-1][0][0].region.x)"
+        "    for n in range(1, len(clip)):\n"
+        "        (status,), _ = runtime.update(clip.frame(n))\n"
+        "        print(status.region, status.properties['confidence'], sep=',')"
     )
     sequence_of(tmp_path / "clip")
-    keys = {"protocol": "traxpython", "command": "vot_trackers.entry.mosse", "python": registry.INTERPRETER}
+    keys = {"protocol": "traxpython", "command": "vot_trackers.entry.dsst_raw", "python": registry.INTERPRETER}
     configure(tmp_path, "PLAIN", **keys)
     configure(tmp_path, "QUICK", **keys, arg_learning_rate="0.9")
-    left = float(python("-c", script, "QUICK", tmp_path / "clip", cwd=tmp_path)[1])
-    assert left == pytest.approx(expected("MOSSE", learning_rate=0.9)[-1, 0], abs=1e-3)
-    assert left != pytest.approx(expected("MOSSE")[-1, 0], abs=1e-3)
+    got = np.loadtxt(python("-c", script, "QUICK", tmp_path / "clip", cwd=tmp_path)[1].splitlines(), delimiter=",")
+    np.testing.assert_allclose(got, expected("DSST_RAW", learning_rate=0.9), atol=1e-3)
+    assert not np.allclose(got, expected("DSST_RAW"), atol=1e-3)
     assert "which of PLAIN, QUICK" in python("-c", script, "QUICK", "PLAIN", tmp_path / "clip", cwd=tmp_path)[1]
 
 
