@@ -87,23 +87,28 @@ class Tracker(ABC):
         """The channels and the response at `self.box`."""
 
     def _move(self, dx: float, dy: float) -> None:
-        """Shift the box, keeping it in touch with the frame."""
-        x, y, w, h = self.box.moved(dx, dy)
-        across, down = min(w / 2, 1.0), min(h / 2, 1.0)
-        self.box = Box(min(max(x, across - w), self._width - across), min(max(y, down - h), self._height - down), w, h)
+        self.box = self._moved(self.box, dx, dy)
 
     def _resize(self, across: float, down: float | None = None) -> None:
-        """Scale the box about its centre, by one factor or by one for each axis.
+        self.box = self._resized(self.box, across, down)
+
+    def _moved(self, box: Box, dx: float, dy: float) -> Box:
+        """The box shifted, and kept in touch with the frame."""
+        x, y, w, h = box.moved(dx, dy)
+        across, down = min(w / 2, 1.0), min(h / 2, 1.0)
+        return Box(min(max(x, across - w), self._width - across), min(max(y, down - h), self._height - down), w, h)
+
+    def _resized(self, box: Box, across: float, down: float | None = None) -> Box:
+        """The box scaled about its centre, by one factor or by one for each axis.
 
         No side goes under a few pixels or, unless it started so, over the frame's.
         """
-        w, h = self.box.size
+        w, h = box.size
         least = _SMALLEST / w, _SMALLEST / h
         most = max(self._width, self._first.w) / w, max(self._height, self._first.h) / h
         if down is None:
             across = down = min(max(across, *least), *most)
-        self.box = self.box.scaled(min(max(across, least[0]), most[0]), min(max(down, least[1]), most[1]))
-        self._move(0.0, 0.0)
+        return self._moved(box.scaled(min(max(across, least[0]), most[0]), min(max(down, least[1]), most[1])), 0.0, 0.0)
 
     def _accept(self, frame: Pixels) -> tuple[Pixels, Levels]:
         if self._levels is None:

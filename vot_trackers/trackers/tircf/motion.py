@@ -29,11 +29,13 @@ class Motion:
         spread = _SPREAD + _PER_SURPRISE * self._surprise + _PER_LOST_FRAME * self.lost
         return _FLOOR + (1 - _FLOOR) / (1 + self._squares / spread**2)
 
-    def grow(self) -> float:
-        """The factor by which the size is expected to have changed. Call once for each frame."""
-        factor = math.exp(self._growth)
+    @property
+    def growth(self) -> float:
+        """The factor by which the size is expected to have changed."""
+        return math.exp(self._growth)
+
+    def fade(self) -> None:
         self._growth *= _GROWTH_FADE
-        return factor
 
     def resized(self, factor: float) -> None:
         """The target was this many times as large as predicted."""

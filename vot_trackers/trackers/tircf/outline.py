@@ -1,6 +1,7 @@
 """TIRCF's estimate of width and height."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,12 @@ _SHIFT_GAIN = 0.6
 _MOST_STRETCH = 0.06  # per frame
 
 
+class OutlineFit(NamedTuple):
+    shift: tuple[float, float]
+    stretch: tuple[float, float]
+    strengths: Floats
+
+
 class Outline:
     """Aligns the box with a template of the target.
 
@@ -37,19 +44,21 @@ class Outline:
         self._template = self._first.copy()
         self._strengths = np.full((2, *self._shape), 0.1, np.float32)
 
-    def fit(self, scene: Scene, box: Box, trust: float) -> tuple[float, float, float, float]:
+    def fit(self, scene: Scene, box: Box, trust: float) -> OutlineFit:
         """The shift (dx, dy) in pixels and the factors (across, down) that bring the box closer to the target."""
         cells = self._sample(scene, box)
-        self._strengths += _MOTION_RATE * (self._cues.strengths(cells) - self._strengths)
-        moving = self._strengths[1] / (self._strengths[0] + 0.2)
+        strengths = self._strengths + _MOTION_RATE * (self._cues.strengths(cells) - self._strengths)
+        moving = strengths[1] / (strengths[0] + 0.2)
         weights = self._taper * np.square(moving + (_STILL * moving.mean() + 0.01))
         template = self._template + _ANCHOR * (self._first - self._template)
         dx, dy, *stretches = align(cells, template, weights, self._freedom)
         across, down = (math.exp(min(max(s * trust * self._gain, -_MOST_STRETCH), _MOST_STRETCH)) for s in stretches)
         pixels = _SHIFT_GAIN * trust * _CONTEXT
-        return dx * pixels * box.w / self._shape[1], dy * pixels * box.h / self._shape[0], across, down
+        shift = dx * pixels * box.w / self._shape[1], dy * pixels * box.h / self._shape[0]
+        return OutlineFit(shift, (across, down), strengths)
 
-    def learn(self, scene: Scene, box: Box, trust: float) -> None:
+    def learn(self, scene: Scene, box: Box, fit: OutlineFit, trust: float) -> None:
+        self._strengths = fit.strengths
         self._template += _RATE * trust * (self._sample(scene, box) - self._template)
 
     def _sample(self, scene: Scene, box: Box) -> Floats:

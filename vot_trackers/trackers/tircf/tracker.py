@@ -19,7 +19,7 @@ from vot_trackers.core.window import Window
 from vot_trackers.features.thermal import ThermalCues
 from vot_trackers.trackers.tircf.memory import Memory
 from vot_trackers.trackers.tircf.motion import Motion
-from vot_trackers.trackers.tircf.outline import Outline
+from vot_trackers.trackers.tircf.outline import Outline, OutlineFit
 from vot_trackers.trackers.tircf.scene import Scene
 from vot_trackers.trackers.tircf.search import WideSearch
 
@@ -57,6 +57,33 @@ class _Detection(NamedTuple):
     height: float
 
 
+class _Candidate(NamedTuple):
+    scene: Scene
+    box: Box  # the one that was searched around
+    found: _Detection
+    jump: tuple[float, float] | None = None  # from the prediction, if the wide search led here
+
+
+class _Verdict(NamedTuple):
+    candidate: _Candidate
+    quality: float
+    usual: float
+
+
+class _Fit(NamedTuple):
+    box: Box
+    shift: tuple[float, float]  # by the filter
+    side: float  # before the outline's fit
+    outline: OutlineFit | None
+
+
+@dataclass
+class _State:
+    usual: float | None = None  # the height of a good peak
+    slew: tuple[float, float] = 0.0, 0.0  # the last frame's jump
+    confidence: float = 1.0
+
+
 class Tircf(Tracker):
     def __init__(self, options: TircfOptions) -> None:
         self.options = options
@@ -87,31 +114,67 @@ class Tircf(Tracker):
         self._outline = Outline(self._scene, box, self._outline_cues, options.size_gain, options.aspect_gain)
         self._motion = Motion(window, options.velocity_rate)
         self._search = WideSearch(frame, box, options.search_reach) if options.search_reach else None
-        self._usual: float | None = None
-        self._slew, self._confidence = (0.0, 0.0), 1.0
+        self._state = _State()
 
     def _step(self, frame: Frame) -> float:
         # Cameras repeat a frame while their shutter calibrates. There is nothing new in it.
-        if not self._motion.lost and self._scene.is_frozen(frame):
-            return self._confidence
+        if self._motion.lost or not self._scene.is_frozen(frame):
+            prior = self._resized(self._moved(self.box, *self._motion.velocity), self._motion.growth)
+            verdict = self._judge(*self._propose(frame, prior))
+            self._learn(frame, self._refine(verdict), verdict)
+        return self._state.confidence
 
-        # Look where the motion model expects the target; if it is not there, search widely.
-        self._move(*self._motion.velocity)
-        self._resize(self._motion.grow())
-        found = self._detect(self._scene, frame, self.box)
-        usual = self._usual or max(found.height, _LEAST_USUAL)
-        if found.height < _LEARN[1] * usual:
-            found = self._unless_stopped(found, usual)
-        recovered = self._recover(frame, found.height, usual) if found.height < _SEARCH * usual else None
-        if recovered is None:
-            self._slew, quality = (0.0, 0.0), found.height / usual
-            self._follow(frame, found, quality)
+    def _propose(self, frame: Frame, prior: Box) -> tuple[_Candidate, _Candidate | None, float]:
+        """Look where the target is expected and, if it is not there, widely. The number is the usual height."""
+        near = self._candidate(copy(self._scene), frame, prior)
+        usual = self._state.usual or max(near.found.height, _LEAST_USUAL)
+        if near.found.height < _LEARN[1] * usual:
+            near = near._replace(found=self._unless_stopped(near.found, usual))
+        if self._search is None or near.found.height >= _SEARCH * usual:
+            return near, None, usual
+        if (jump := self._search.find(frame, prior, self._state.slew, self._motion.lost)) is None:
+            return near, None, usual
+        scene = self._scene.slewed(*jump) if self._motion.lost <= 1 else copy(self._scene)
+        return near, self._candidate(scene, frame, prior.moved(*jump))._replace(jump=jump), usual
+
+    def _judge(self, near: _Candidate, far: _Candidate | None, usual: float) -> _Verdict:
+        needed = max(near.found.height, usual * (_SLEWED if self._motion.lost <= 1 else _RETURNED))
+        best = far if far and far.found.height > needed else near
+        return _Verdict(best, best.found.height / usual, usual)
+
+    def _refine(self, verdict: _Verdict) -> _Fit:
+        """The weaker the peak, the less it moves the box."""
+        scene, box, found, jump = verdict.candidate
+        pull = 1.0 if jump else _ramp(verdict.quality, _MOVE)
+        shift = self._window.shift(box, found.dx * pull, found.dy * pull)
+        box = self._moved(box, *shift)
+        if jump or _ramp(verdict.quality, _LEARN) == 0:
+            return _Fit(box, shift, box.side, None)
+        outline = self._outline.fit(scene, box, _ramp(verdict.quality, _RESIZE))
+        return _Fit(self._resized(self._moved(box, *outline.shift), *outline.stretch), shift, box.side, outline)
+
+    def _learn(self, frame: Frame, fit: _Fit, verdict: _Verdict) -> None:
+        state, (candidate, quality, usual) = self._state, verdict
+        self.box, self._scene, trust = fit.box, candidate.scene, _ramp(quality, _LEARN)
+        state.slew, state.confidence = candidate.jump or (0.0, 0.0), _ramp(quality, (_MOVE[0], 1.0))
+        self._motion.fade()
+        if candidate.jump:
+            self._motion.lost = 0
+        else:
+            self._motion.correct(*fit.shift, fit.side, trust)
             # With nothing in view, the usual height stays, or clutter would come to pass for the target.
-            rate = _RISE if found.height > usual else _FALL * _ramp(quality, _MOVE)
-            self._usual = max(usual + rate * (found.height - usual), _LEAST_USUAL)
+            rate = _RISE if quality > 1 else _FALL * _ramp(quality, _MOVE)
+            state.usual = max(usual + rate * (candidate.found.height - usual), _LEAST_USUAL)
+        if fit.outline:
+            self._motion.resized(math.sqrt(math.prod(fit.outline.stretch)))
+            self._outline.learn(self._scene, self.box, fit.outline, trust)
+            self._scene.learn(self.box, trust)
+            # The sample that was searched is learned too, shifted onto the new box, which saves computing another.
+            cells = np.add(fit.shift, fit.outline.shift) / self._window.shift(candidate.box, 1, 1)
+            self._memory.learn(fft.centred_on(candidate.found.sample, *cells), trust)
+        if self._search and not self._motion.lost:
+            self._search.remember(frame, self.box)
         self._scene.advance()
-        self._confidence = _ramp((recovered or found).height / usual, (_MOVE[0], 1.0))
-        return self._confidence
 
     def _unless_stopped(self, found: _Detection, usual: float) -> _Detection:
         """A target that stops loses its moving edges. It is still there if it matches well with them put back."""
@@ -122,46 +185,9 @@ class Tircf(Tracker):
             return found
         return still._replace(sample=found.sample)
 
-    def _follow(self, frame: Frame, found: _Detection, quality: float) -> None:
-        """The weaker the peak, the less it moves the box and the less is learned from it."""
-        pull, trust = _ramp(quality, _MOVE), _ramp(quality, _LEARN)
-        searched = self.box
-        shift = self._window.shift(searched, found.dx * pull, found.dy * pull)
-        self._move(*shift)
-        self._motion.correct(*shift, self.box.side, trust)
-        if trust == 0:
-            return
-        x, y, across, down = self._outline.fit(self._scene, self.box, _ramp(quality, _RESIZE))
-        self._move(x, y)
-        self._resize(across, down)
-        self._motion.resized(math.sqrt(across * down))
-
-        self._outline.learn(self._scene, self.box, trust)
-        self._scene.learn(self.box, trust)
-        # The sample that was searched is learned too, shifted onto the new box, which saves computing another.
-        cell_w, cell_h = self._window.shift(searched, 1, 1)
-        self._memory.learn(fft.centred_on(found.sample, (shift[0] + x) / cell_w, (shift[1] + y) / cell_h), trust)
-        if self._search and not self._motion.lost:
-            self._search.remember(frame, self.box)
-
-    def _recover(self, frame: Frame, height: float, usual: float) -> _Detection | None:
-        """Jump to the wide search's find, if the filter agrees that it beats the present place."""
-        lost = self._motion.lost
-        if self._search is None or (jump := self._search.find(frame, self.box, self._slew, lost)) is None:
-            return None
-        sudden, box = lost <= 1, self.box.moved(*jump)
-        scene = self._scene.slewed(*jump) if sudden else copy(self._scene)
-        found = self._detect(scene, frame, box)
-        if found.height <= max(height, usual * (_SLEWED if sudden else _RETURNED)):
-            return None
-        self.box, self._scene, self._slew, self._motion.lost = box, scene, jump, 0
-        self._move(*self._window.shift(box, found.dx, found.dy))
-        self._search.remember(frame, self.box)
-        return found
-
-    def _detect(self, scene: Scene, frame: Frame, box: Box) -> _Detection:
+    def _candidate(self, scene: Scene, frame: Frame, box: Box) -> _Candidate:
         scene.look(frame, box)
-        return self._respond(self._channels(scene, box))
+        return _Candidate(scene, box, self._respond(self._channels(scene, box)))
 
     def _respond(self, cells: Floats) -> _Detection:
         sample = fft.forward(cells, self._taper)
