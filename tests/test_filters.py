@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from plain import frame_of, history_weights, least_squares, shifts_of, spectrum_of, texture
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.regularised import RegularisedFilter
 from vot_trackers.core.response import gaussian, gaussian_spectrum
 from vot_trackers.core.ridge import RidgeFilter
 from vot_trackers.core.scale import ScaleFilter, scale_factors
 from vot_trackers.errors import InputError
 from vot_trackers.features.hog import Hog
 from vot_trackers.features.intensity import Intensity
+from vot_trackers.trackers.tircf.regularised import RegularisedFilter
 
 shapes = st.sampled_from([(4, 6), (6, 4), (8, 6), (4, 10)])
 rates, ridges, seeds = st.floats(0.01, 0.9), st.floats(0.01, 10), st.integers(0, 999)

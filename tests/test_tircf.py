@@ -49,10 +49,8 @@ def test_the_channels_match_their_plain_twin(rows, cols, cell, seed):
 
 def test_only_what_moves_has_moving_edges():
     now, before = (f.astype(np.float32) for f in render([START.moved(60, 0), START], clutter=30))
-    edges, moving = (cues := thermal.ThermalCues(1, 1)).strengths(cues(now, before, 4, 170.0, 60.0))
-    target, still = np.s_[11:17, 22:27], np.s_[22:, :]
-    assert moving[target].mean() > 0.8 * edges[target].mean()
-    assert moving[still].mean() < 0.25 * edges[still].mean()
+    shares = (cues := thermal.ThermalCues(1, 1)).moving_shares(cues(now, before, 4, 170.0, 60.0))
+    assert shares[11:17, 22:27].mean() > 0.6 and shares[22:].mean() < 0.25
 
 
 @given(dx=st.integers(-5, 5), dy=st.integers(-5, 5))

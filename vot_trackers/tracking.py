@@ -11,6 +11,7 @@ import numpy as np
 
 from vot_trackers import catalog
 from vot_trackers.core.box import Box
+from vot_trackers.core.company import Company
 from vot_trackers.core.tracker import Estimate, Tracker
 from vot_trackers.core.types import Pixels
 from vot_trackers.entry.rehearsal import rehearse
@@ -40,7 +41,7 @@ class MultiTracker:
     def __init__(self, name: str = catalog.DEFAULT, /, *, mask: Pixels | None = None, **options: Any) -> None:
         self.name, self._mask, self._options = name, mask, options
         self._trackers: dict[Target, Tracker] = {}
-        self._numbers = count()
+        self._numbers, self._company = count(), Company(self._trackers.values())
         # A new box is tried on a spare tracker, so that a bad one leaves its target as it was.
         self._spare: Tracker | None = catalog.create(name, **options)
 
@@ -55,6 +56,7 @@ class MultiTracker:
         A target that exists is corrected: it starts afresh from this box.
         """
         tracker = self._spare = self._spare or catalog.create(self.name, **self._options)
+        tracker.company = self._company
         tracker.init(frame, box, mask=self._mask)
         if target is None:
             target = next(number for number in self._numbers if number not in self._trackers)
@@ -67,6 +69,7 @@ class MultiTracker:
 
     def update(self, frame: Pixels) -> dict[Target, Estimate]:
         """Find every target in the next frame."""
+        self._company.frame += 1
         return {target: tracker.update(frame) for target, tracker in self._trackers.items()}
 
 

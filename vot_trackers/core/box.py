@@ -35,12 +35,28 @@ class Box(NamedTuple):
 
     def scaled(self, across: float, down: float) -> "Box":
         """The box with the same centre, `across` times as wide and `down` times as tall."""
-        return Box.around(*self.centre, self.w * across, self.h * down)
+        x, y, w, h = self
+        return Box.around(x + w / 2, y + h / 2, w * across, h * down)
+
+    def slices(self) -> tuple[slice, slice]:
+        """The rows and columns of the pixels that the box touches."""
+        x, y, w, h = self
+        return slice(max(int(y), 0), max(math.ceil(y + h), 0)), slice(max(int(x), 0), max(math.ceil(x + w), 0))
+
+    def within(self, other: "Box") -> "Box":
+        """The part of this box that lies in the other. It has a side of 0 if there is none."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        w, h = min(self.x + self.w, other.x + other.w) - x, min(self.y + self.h, other.y + other.h) - y
+        return Box(x, y, max(w, 0.0), max(h, 0.0))
+
+    def share_of(self, other: "Box") -> float:
+        """How much of the other box lies in this one."""
+        x, y, w, h = other
+        if self.x <= x <= self.x + self.w - w and self.y <= y <= self.y + self.h - h:
+            return 1.0
+        return math.prod(other.within(self).size) / (w * h)
 
     def overlap(self, other: "Box") -> float:
         """Intersection over union."""
-        w = min(self.x + self.w, other.x + other.w) - max(self.x, other.x)
-        h = min(self.y + self.h, other.y + other.h) - max(self.y, other.y)
-        if w <= 0 or h <= 0:
-            return 0.0
-        return w * h / (self.w * self.h + other.w * other.h - w * h)
+        _, _, w, h = self.within(other)
+        return w * h / (self.w * self.h + other.w * other.h - w * h) if w and h else 0.0

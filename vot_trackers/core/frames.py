@@ -34,6 +34,18 @@ def checked_pixels(frame: Any) -> Pixels:
     return pixels if pixels.ndim == 3 else pixels[:, :, None]
 
 
+def checked_mask(mask: Any, pixels: Pixels) -> NDArray[np.bool_]:
+    """Where the mask is non-zero."""
+    values, (rows, cols) = np.asarray(mask), pixels.shape[:2]
+    if values.dtype.kind not in "buif" or values.shape != (rows, cols):
+        raise InputError(
+            f"a mask must be {rows} rows of {cols} numbers, like the frame, but its shape is {values.shape}"
+        )
+    if values.all():
+        raise InputError("the mask covers the whole frame; it must be non-zero on the graphics alone")
+    return values != 0
+
+
 def is_blank(pixels: Pixels) -> bool:
     """Whether the frame shows nothing: its pixels are all equal or NaN, as behind a closed shutter."""
     rows, cols = pixels.shape[:2]
@@ -57,16 +69,12 @@ class Excerpt(NamedTuple):
         x, y = (x - cols.start - 0.5) / cols.step + 0.5, (y - rows.start - 0.5) / rows.step + 0.5
         return _resample(self.grey, x, y, region.w / cols.step, region.h / rows.step, factors, *shape)
 
-    def moved(self, dx: int, dy: int) -> "Excerpt":
-        cols, rows = (slice(s.start + d, s.stop + d, s.step) for s, d in ((self.cols, dx), (self.rows, dy)))
-        return Excerpt(self.grey, cols, rows)
-
 
 class Frame:
     """One frame, seen through the sequence's grey levels. Only the pixels under a patch are ever converted."""
 
     def __init__(self, pixels: Pixels, levels: Levels) -> None:
-        self._pixels, self._levels = pixels, levels
+        self.pixels, self.levels = pixels, levels
         self.height, self.width = pixels.shape[:2]
 
     def patch(self, region: Box, shape: Shape) -> Floats:
@@ -81,17 +89,7 @@ class Frame:
         """The region, widened by two factors, with as much detail as a patch of `shape` over the region needs."""
         x, y = region.centre
         cols, rows = _span(x, region.w, across, shape[1], self.width), _span(y, region.h, down, shape[0], self.height)
-        return Excerpt(self._levels.grey(self._pixels[rows, cols]), cols, rows)
-
-    def repeats(self, excerpt: Excerpt) -> bool:
-        """Whether this frame shows exactly what an earlier frame's excerpt does."""
-        pixels = self._pixels[excerpt.rows, excerpt.cols]
-        # The middle row nearly always settles it.
-        middle = len(pixels) // 2
-        start = max(middle - 1, 0)
-        if not np.array_equal(self._levels.grey(pixels[start : middle + 2])[middle - start], excerpt.grey[middle]):
-            return False
-        return np.array_equal(self._levels.grey(pixels), excerpt.grey)
+        return Excerpt(self.levels.grey(self.pixels[rows, cols]), cols, rows)
 
 
 def _span(centre: float, length: float, factor: float, count: int, limit: int) -> slice:
@@ -124,14 +122,15 @@ def _resample(grey: Floats, x: float, y: float, w: float, h: float, factors: Fac
     for n in range(len(factors)):
         lefts, across = _taps(x, w * factors[n, 0], cols, width)
         tops, down = _taps(y, h * factors[n, 1], rows, height)
+        needed = range(lefts[0, 0], lefts[-1, -1] + np.uint32(1))
         for row in range(rows):
             # Differences from the first tap are blended, so that a flat area stays exactly flat.
             base, other, share = tops[0, row], tops[1, row], down[1, row]
-            for col in range(width):
+            for col in needed:
                 line[col] = grey[base, col] + share * (grey[other, col] - grey[base, col])
             for tap in range(2, len(tops)):
                 other, share = tops[tap, row], down[tap, row]
-                for col in range(width):
+                for col in needed:
                     line[col] += share * (grey[other, col] - grey[base, col])
             for col in range(cols):
                 first = line[lefts[0, col]]

@@ -51,6 +51,20 @@ class Levels:
             self._calibrate(pixels, box)
         self._grid = grid
 
+    def value(self, level: float) -> float:
+        """The camera's number that gives this grey level."""
+        return self._low + level / self._gain
+
+    def snapshot(self) -> "Levels":
+        """A copy that later frames do not change. This is several times as fast as `copy.copy`."""
+        levels = object.__new__(Levels)
+        levels.__dict__.update(self.__dict__)
+        return levels
+
+    def remap(self, gain: float, offset: float) -> None:
+        """From now on, the camera gives `gain * value + offset` where it gave `value`."""
+        self._low, self._gain, self._grid = gain * self._low + offset, self._gain / gain, gain * self._grid + offset
+
     def grey(self, pixels: Pixels) -> Floats:
         """Any part of a frame as grey levels, with stuck and non-finite pixels filled in from their neighbours."""
         return _mend(_convert(_contiguous(pixels), self._low, self._gain))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.frames import Frame, checked_pixels, is_blank
+from vot_trackers.core.company import Company
+from vot_trackers.core.frames import Frame, checked_mask, checked_pixels, is_blank
 from vot_trackers.core.levels import Levels
 from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.errors import InputError
@@ -38,6 +39,9 @@ class Tracker(ABC):
     box: Box
     """The box that the algorithm works with."""
 
+    company: Company | None = None
+    """Set by `MultiTracker`, before `init`."""
+
     _levels: Levels | None = None
 
     def init(self, frame: Pixels, box: Iterable[float], mask: Pixels | None = None) -> None:
@@ -53,6 +57,7 @@ class Tracker(ABC):
             raise InputError("the first frame holds only NaN or infinite values")
         self.box = self._first = Box.around(*given.centre, max(given.w, _SMALLEST), max(given.h, _SMALLEST))
         self._share = given.w / self.box.w, given.h / self.box.h
+        self._mask = None if mask is None else checked_mask(mask, pixels)
         self._start(Frame(pixels, levels))
         self._levels, self._seen = levels, not blank
 
@@ -61,10 +66,10 @@ class Tracker(ABC):
         pixels, levels = self._accept(frame)
         confidence = 0.0
         if not is_blank(pixels):
-            levels.follow(pixels, self.box)
             if self._seen:
-                confidence = self._step(Frame(pixels, levels))
+                confidence = self._step(self._expose(pixels, levels))
             else:
+                levels.follow(pixels, self.box)
                 self._start(Frame(pixels, levels))
                 self._seen = True
         return Estimate(self.box.scaled(*self._share), min(max(float(confidence), 0.0), 1.0))
@@ -85,6 +90,11 @@ class Tracker(ABC):
     @abstractmethod
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
         """The channels and the response at `self.box`."""
+
+    def _expose(self, pixels: Pixels, levels: Levels) -> Frame:
+        """The next frame, as `_step` is to see it."""
+        levels.follow(pixels, self.box)
+        return Frame(pixels, levels)
 
     def _move(self, dx: float, dy: float) -> None:
         self.box = self._moved(self.box, dx, dy)

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from vot_trackers.core.feature import PixelFeature
+from vot_trackers.core.networks import open_network
 from vot_trackers.core.simd import (
     NATIVE,
     allocate,
@@ -46,18 +47,13 @@ def read_filters(model: str | Path) -> tuple[Floats, Floats]:
     They are read from the model's answer to a single bright pixel. Our own kernel then applies them several times as
     fast as onnxruntime does, since it writes the channels in the order that the trackers need.
     """
-    import onnxruntime  # Slow to load, and no other feature needs it.
-
     if not Path(model).is_file():
         raise InputError(f"the deep-IRS model {model} does not exist or is not a file")
-    settings = onnxruntime.SessionOptions()
-    settings.intra_op_num_threads = settings.inter_op_num_threads = 1
-    settings.log_severity_level = 4
     spot, noise = np.zeros(_PROBE, np.float32), np.random.default_rng(0).standard_normal(_PROBE, np.float32)
     row, col = _PROBE[2] // 2, _PROBE[3] // 2
     spot[0, 0, row, col] = 1
     try:
-        session = onnxruntime.InferenceSession(str(model), settings, providers=["CPUExecutionProvider"])
+        session = open_network(model)
         name = session.get_inputs()[0].name
         dark, maps, noisy = (np.asarray(session.run(None, {name: x})[0], np.float32) for x in (0 * spot, spot, noise))
     except Exception as error:  # onnxruntime's errors have no narrower base class.

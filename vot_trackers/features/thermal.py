@@ -4,7 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from vot_trackers.core.simd import LANES, allocate, inline, kernel, load, minimum, root, splat, store
+from vot_trackers.core.simd import (
+    LANES,
+    NATIVE,
+    allocate,
+    inline,
+    kernel,
+    load,
+    load_native,
+    maximum,
+    minimum,
+    root,
+    splat,
+    splat_native,
+    store,
+)
 from vot_trackers.core.types import Floats
 
 EDGES, MOVING, CHANGE, TONE = slice(0, 7), slice(7, 12), slice(12, 13), slice(13, 16)
@@ -33,13 +47,22 @@ class ThermalCues:
         return cells
 
     def assume_moving(self, cells: Floats, share: Floats | float) -> None:
-        """A first frame shows no motion: mark this share of each cell's edges as moving."""
+        """Mark this share of each cell's edges as moving."""
         cells[..., MOVING] = cells[..., : MOVING.stop - MOVING.start] * (np.atleast_3d(share) * self._motion)
 
-    def strengths(self, cells: Floats) -> Floats:
-        """Two maps, without the gains: the strength of all edges, and of the moving ones."""
-        moving = cells[..., MOVING.start] / max(self._gains[MOVING.start], np.float32(1e-6))
-        return np.stack([cells[..., EDGES.start] / self._gains[EDGES.start], moving])
+    def moving_shares(self, cells: Floats) -> Floats:
+        """For each cell, about the share of its edges that move."""
+        return _moving_shares(cells, self._gains[EDGES.start], max(self._gains[MOVING.start], np.float32(1e-6)))
+
+
+@kernel
+def _moving_shares(cells: Floats, edge_gain: np.float32, moving_gain: np.float32) -> Floats:
+    rows, cols, _ = cells.shape
+    shares = np.empty((rows, cols), np.float32)
+    for row in range(rows):
+        for col in range(cols):
+            shares[row, col] = cells[row, col, 7] / moving_gain / (cells[row, col, 0] / edge_gain + np.float32(0.2))
+    return shares
 
 
 @kernel
@@ -59,25 +82,28 @@ def _bordered(patch: Floats) -> Floats:
 
 @inline
 def _absolute(vector: Any) -> Any:
-    return 0 - minimum(vector, 0 - vector)
+    return maximum(vector, 0 - vector)
 
 
 @inline
 def _pixels(now: Floats, before: Floats, at: int, level: float, contrast: float) -> Any:
-    """All channels of 16 neighbouring pixels, each channel as one vector."""
-    pitch, grey = now.shape[1], load(now, at)
-    gx, gy = (load(now, at + 1) - load(now, at - 1)) * 0.5, (load(now, at + pitch) - load(now, at - pitch)) * 0.5
-    dx = gx - (load(before, at + 1) - load(before, at - 1)) * 0.5
-    dy = gy - (load(before, at + pitch) - load(before, at - pitch)) * 0.5
+    """All channels of a few neighbouring pixels, each channel as one vector."""
+    pitch, grey = now.shape[1], load_native(now, at)
+    gx, gy = (
+        (load_native(now, at + 1) - load_native(now, at - 1)) * 0.5,
+        (load_native(now, at + pitch) - load_native(now, at - pitch)) * 0.5,
+    )
+    dx = gx - (load_native(before, at + 1) - load_native(before, at - 1)) * 0.5
+    dy = gy - (load_native(before, at + pitch) - load_native(before, at - pitch)) * 0.5
     edge = root(gx * gx + gy * gy + 1e-6)
     # An edge moves if it is in the frame and in the difference; the ghost that it leaves is only in the difference.
     moving = minimum(edge, root(dx * dx + dy * dy))
     inverse = 1 / edge
     cos, sin = gx * inverse, gy * inverse
     cos2, sin2 = cos * cos - sin * sin, 2 * cos * sin
-    change = _absolute(grey - load(before, at))
-    offset, farthest = (grey - level) * (1 / contrast), splat(_FARTHEST)
-    clipped = 0 - minimum(0 - minimum(offset, farthest), farthest)
+    change = _absolute(grey - load_native(before, at))
+    offset, farthest = (grey - level) * (1 / contrast), splat_native(_FARTHEST)
+    clipped = maximum(minimum(offset, farthest), 0 - farthest)
     edges = edge, gx, gy, edge * cos2, edge * sin2, edge * (cos2 * cos2 - sin2 * sin2), 2 * edge * cos2 * sin2
     motion = moving, moving * cos, moving * sin, moving * cos2, moving * sin2, change / (change + (0.2 * contrast + 1))
     return edges + motion + (clipped, 1 / (1 + 3 * offset * offset), _absolute(clipped))
@@ -94,13 +120,13 @@ def _pool(now: Floats, before: Floats, height: int, width: int, cell: int, level
         upper, lower = (row & 1) * LANES * wide, ((row + 1) & 1) * LANES * wide
         for y in range(row * cell + cell // 2, (row + 1) * cell + cell // 2):
             share = ((y + 0.5) / cell - 0.5 - row) / cell
-            up, down = splat(1 / cell - share), splat(share)
-            for x in range(0, wide, LANES):
+            up, down = splat_native(1 / cell - share), splat_native(share)
+            for x in range(0, wide, NATIVE):
                 at = (min(max(y, 0), height - 1) + 1) * pitch + x + 1
                 for channel, value in enumerate(_pixels(now, before, at, level, contrast)):
                     to = channel * wide + x
-                    store(sums, upper + to, load(sums, upper + to) + value * up)
-                    store(sums, lower + to, load(sums, lower + to) + value * down)
+                    store(sums, upper + to, load_native(sums, upper + to) + value * up)
+                    store(sums, lower + to, load_native(sums, lower + to) + value * down)
         if row >= 0:
             for x in range(width):
                 for channel in range(LANES):

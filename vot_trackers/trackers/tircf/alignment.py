@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +10,7 @@ from vot_trackers.core.simd import LANES, inline, kernel, load, total
 from vot_trackers.core.types import Floats
 
 _DAMPING = 0.02  # Levenberg-Marquardt's, as a share of the curvature
-_PRIOR = np.array([1.0, 1.0, 50.0, 50.0])  # further damping, for an axis along which the target shows no edges
+_PRIOR = 1.0, 1.0, 50.0, 50.0  # further damping, for an axis along which the target shows no edges
 
 
 def align(cells: Floats, template: Floats, weights: Floats, freedom: float) -> tuple[float, float, float, float]:
@@ -19,10 +20,11 @@ def align(cells: Floats, template: Floats, weights: Floats, freedom: float) -> t
     """
     assert cells.shape == template.shape == (*weights.shape, LANES)
     curvature, slope = _normal_equations(cells, template, weights)
-    diagonal = curvature.diagonal()
-    damping = _DAMPING * (diagonal + _PRIOR * (diagonal[0] + diagonal[1])) + 1e-9
-    dx, dy, across, down = np.linalg.solve(curvature + np.diag(damping), slope).tolist()
-    both = float((diagonal[2] * across + diagonal[3] * down) / (diagonal[2] + diagonal[3] + 1e-9))
+    diagonal = curvature.diagonal().tolist()
+    for n, prior in enumerate(_PRIOR):
+        curvature[n, n] += _DAMPING * (diagonal[n] + prior * (diagonal[0] + diagonal[1])) + 1e-9
+    dx, dy, across, down = cv2.solve(curvature, slope[:, None])[1].ravel().tolist()
+    both = (diagonal[2] * across + diagonal[3] * down) / (diagonal[2] + diagonal[3] + 1e-9)
     return dx, dy, both + freedom * (across - both), both + freedom * (down - both)
 
 

@@ -1,48 +1,88 @@
 """Where TIRCF expects the target, and how firmly."""
 
-import math
+from typing import NamedTuple
 
-import numpy as np
+from vot_trackers.core.box import Box
+from vot_trackers.trackers.tircf.camera.warp import Warp
+from vot_trackers.trackers.tircf.parameters import MotionParameters
 
-from vot_trackers.core.response import offsets
-from vot_trackers.core.types import Floats
-from vot_trackers.core.window import Window
+_GHOST_RATE = 0.2  # per clear frame
+_ZOOM_STEP = 0.05  # a larger change of zoom in one frame is a step, after which no quick velocity holds
+_NOISE = 0.01  # sizes; a miss this small tells nothing about a velocity
 
-_SURPRISE_RATE = 0.1  # per frame
-_GROWTH_SHARE, _GROWTH_FADE = 0.3, 0.98  # growth is learned at this share of the velocity's rate, and fades
-_FLOOR = 0.1  # The prior never falls below this.
-_SPREAD, _PER_SURPRISE, _PER_LOST_FRAME = 0.45, 2.5, 0.02  # the prior's width, in target sizes
+
+class Prior(NamedTuple):
+    box: Box
+    place: complex  # its centre
+    start: complex  # where the target would be, had it stood still
+    zoom: float  # of the camera, since the last frame
+    carried: complex  # how far the camera alone has moved the target, in pixels
+    ghost: complex  # where the target would be, had it kept the course that it had when last seen well
 
 
 class Motion:
-    """Steady velocity and growth, with a heavy-tailed prior that widens when predictions miss or the target is lost."""
+    """Three velocities, each believed by how well it has predicted of late. Vectors are complex numbers, x + iy.
 
-    def __init__(self, window: Window, rate: float) -> None:
-        rows, cols = window.shape
-        self._squares = ((offsets(rows)[:, None] ** 2 + offsets(cols) ** 2) / window.target_side**2).astype(np.float32)
-        self._rate, self._surprise, self._growth = rate, 0.0, 0.0
-        self.velocity = 0.0, 0.0  # pixels per frame
-        self.lost = 0  # frames since the last good one
+    The steady one, over the ground, carries a hidden target. A quick one follows turns. Another quick one is measured
+    in the picture: it serves when the camera follows the target, or when the camera's own motion cannot be told.
+    """
 
-    def prior(self) -> Floats:
-        """A weight for each displacement from the predicted place."""
-        spread = _SPREAD + _PER_SURPRISE * self._surprise + _PER_LOST_FRAME * self.lost
-        return _FLOOR + (1 - _FLOOR) / (1 + self._squares / spread**2)
+    def __init__(self, box: Box, rate: float, parameters: MotionParameters) -> None:
+        self._rate, self._parameters = rate, parameters
+        self.steady = self._quick = self._in_picture = self._course = 0j  # pixels per frame
+        self._errors = [0.0, 0.0, 4 * _NOISE**2]  # mean squared misses, in sizes
+        self._frames = 0.0
+        self._ghost = complex(*box.centre)
+        self.miss = 0.05  # the usual one, in sizes
 
-    @property
-    def growth(self) -> float:
-        """The factor by which the size is expected to have changed."""
-        return math.exp(self._growth)
+    def predict(self, box: Box, camera: Warp, lost: int, frames: int = 1) -> Prior:
+        place = complex(*box.centre)
+        start = camera.point(place)
+        carried = start - place
+        if lost > 2 or frames > 1 or abs(camera.zoom - 1) > _ZOOM_STEP or not self._rate:
+            place += carried + self.steady * camera.zoom * frames
+        else:
+            (a, b, c), (first, second, third) = ((e + _NOISE**2) ** -2 for e in self._errors), self._steps(carried)
+            place += (a * first + b * second + c * third) / (a + b + c)
+        box = Box.around(place.real, place.imag, box.w * camera.zoom, box.h * camera.zoom)
+        return Prior(box, place, start, camera.zoom, carried, camera.point(self._ghost + self._course))
 
-    def fade(self) -> None:
-        self._growth *= _GROWTH_FADE
+    def correct(self, prior: Prior, place: complex, late: int, trust: float) -> None:
+        """The target was found at `place`, after `late` frames in which it was not."""
+        if abs(prior.zoom - 1) > _ZOOM_STEP:
+            return
+        parameters, side, miss = self._parameters, prior.box.side, abs(place - prior.place)
+        step = prior.place - prior.start + prior.carried + (place - prior.place) / (1 + late)
+        share = parameters.error_rate * trust
+        for n, expected in enumerate(self._steps(prior.carried)):
+            self._errors[n] += share * (min(abs(step - expected) / side, 0.5) ** 2 - self._errors[n])
+        self._frames += trust
+        self.miss += max(share, trust / (self._frames + 1)) * (min(miss / side, 1.0) - self.miss)
+        if self._rate:
+            rate, quick = max(self._rate, parameters.young / max(self._frames, 1)), parameters.quick_rate * trust
+            self.steady += rate * trust * (step - prior.carried - self.steady)
+            self._quick += quick * (step - prior.carried - self._quick) + 0.3 * (1 - trust) * (
+                self.steady - self._quick
+            )
+            self._in_picture += quick * (step - self._in_picture)
 
-    def resized(self, factor: float) -> None:
-        """The target was this many times as large as predicted."""
-        self._growth += _GROWTH_SHARE * self._rate * math.log(factor)
+    def flowed(self, prior: Prior, velocity: complex) -> None:
+        """The velocity over the ground was measured directly."""
+        if self._rate:
+            self.steady = self._quick = self.steady + self._parameters.flow_rate * (velocity - self.steady)
+            self._in_picture, self._frames = self.steady + prior.carried, self._frames + 2
 
-    def correct(self, dx: float, dy: float, side: float, trust: float) -> None:
-        """The target, `side` pixels across, was found this many pixels from the prediction."""
-        self.velocity = self.velocity[0] + self._rate * trust * dx, self.velocity[1] + self._rate * trust * dy
-        self._surprise += _SURPRISE_RATE * (math.hypot(dx, dy) / side - self._surprise)
-        self.lost = 0 if trust > 0.5 else self.lost + 1
+    def advance(self, prior: Prior, place: complex, clear: float | None, lost: int) -> None:
+        """End a frame in which the target was at `place`: seen this clearly or, with None, found by the search."""
+        factor = prior.zoom * (self._parameters.fade if lost else 1.0)
+        self.steady, self._quick, self._in_picture = (
+            self.steady * factor,
+            self._quick * factor,
+            self._in_picture * factor,
+        )
+        rate = 1.0 if clear is None else _GHOST_RATE * clear + 0.01
+        self._ghost = prior.ghost + rate * (place - prior.ghost)
+        self._course += rate * (self.steady - self._course) + (prior.zoom - 1) * self._course
+
+    def _steps(self, carried: complex) -> tuple[complex, complex, complex]:
+        return carried + self.steady, carried + self._quick, self._in_picture

@@ -1,97 +1,129 @@
-"""A coarse search, far around the box, for a target that has vanished from it."""
+"""A coarse search for a target that has vanished from its window: around it, over the whole frame and over sizes."""
 
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
 import numpy as np
-import scipy.ndimage
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.frames import Frame
-from vot_trackers.core.simd import kernel
 from vot_trackers.core.types import Floats
+from vot_trackers.trackers.tircf.camera.warp import Warp
+from vot_trackers.trackers.tircf.parameters import SearchParameters
+from vot_trackers.trackers.tircf.pictures import Picture
 
-_SAMPLES = 5  # per target size
-_CONTEXT = 1.4  # the template's size, in target sizes
 _LONGEST = 31  # samples along a thin target's template
-_DISTANCE = 0.06  # taken off the score per target size from where the target is expected
-_PATIENCE = 8  # frames without the target after which that deduction is halved
-_LEAST = 0.3  # score left to a find after both deductions
-_GAIN = 0.25  # a find's lead over the box's own place
+_TILE = 96  # samples along the side of the part of a frame that is searched at one time
+_SIZES = 1.0, 1.45, 1.0, 0.7, 1.0, 2.0, 1.0, 0.5  # one for each sweep of the frame
+_LEAD = 0.25  # that a match needs over the expected place, just after a loss
+_NEAR = np.ones((5, 5), np.uint8)
 
 
-class WideSearch:
-    """Matches grey levels against the last good frame's target.
+class Keepsake(NamedTuple):
+    """A picture in which the target's box is beyond doubt."""
 
-    A look-alike that was already there in that frame is not the target, however well it matches.
-    """
+    picture: Picture
+    box: Box
 
-    def __init__(self, frame: Frame, box: Box, reach: float) -> None:
-        """The searched square extends `reach` target sizes from the box."""
-        self._grid = 2 * max(round(reach * _SAMPLES), 4)
-        self.remember(frame, box)
 
-    def remember(self, frame: Frame, box: Box) -> None:
-        # This runs on every good frame, so the copy is as coarse as the search allows.
-        self._box, self._seen = box, frame.excerpt(self._square(box, box), (self._grid // 2,) * 2, 1.1, 1.1)
+class Find(NamedTuple):
+    box: Box
+    score: float
+    before: float  # how well that place matched while the target was still seen elsewhere
 
-    def find(self, frame: Frame, box: Box, hint: tuple[float, float], lost: int) -> tuple[float, float] | None:
-        """The likeliest displacement in pixels, if any is likely.
 
-        Those near zero or near `hint` are preferred, and ever less so over the `lost` frames without the target.
+class Search(NamedTuple):
+    """One frame's share of the search, which is spread over the frames so that each costs about the same."""
+
+    now: Picture
+    view: Box
+    expected: Box
+    turn: int  # frames for which the search has run
+    parameters: SearchParameters
+
+    def find(
+        self,
+        reach: float,
+        *,
+        resized: bool,
+        models: tuple[Keepsake, Keepsake],
+        last: Keepsake,
+        slew: complex,
+        refused: Sequence[Box],
+    ) -> Find | None:
+        """The best match of grey levels with one of the `models`, of which the first is used twice as often.
+
+        A look-alike that was already there in the `last` good frame is not the target, however well it matches.
+        Places near the expected one, or where another `slew` would lead, are preferred, and less so with each turn.
         """
-        region, grid = self._square(box, self._box), self._grid
-        step, shape = region.w / grid, (grid, grid)
-        template = self._template(step)
-        scores = match(frame.patch(region, shape), template)
-        rivals = scipy.ndimage.maximum_filter(match(self._seen.patches(region, shape)[0], template), 5)
-        places = (np.arange(grid) + 0.5 - grid / 2) * step
-        distance = np.minimum(*(np.hypot(places - x, places[:, None] - y) for x, y in ((0, 0), hint)))
-        deduction = _DISTANCE / (_SAMPLES * step) / (1 + lost / _PATIENCE)
-        # A place that matched as well before keeps no merit, and one that matched poorly keeps nearly all.
-        earlier = np.maximum(rivals, 1e-3)
-        merit = scores - earlier**2 / np.maximum(scores, earlier) - deduction * distance
-        row, col = divmod(int(merit.argmax()), grid)
-        middle = slice(grid // 2 - 2, grid // 2 + 2)
-        if merit[row, col] > _LEAST and scores[row, col] > scores[middle, middle].max() + _GAIN:
-            return float(places[col]), float(places[row])
-        return None
+        now, expected, parameters = self.now, self.expected, self.parameters
+        region, size, sweep = self._area(reach, _SIZES if resized else (1.0,))
+        step = size * expected.side / parameters.samples
+        shape = max(round(region.h / step), 3), max(round(region.w / step), 3)
+        region = Box(region.x, region.y, shape[1] * step, shape[0] * step)
 
-    def _square(self, place: Box, size: Box) -> Box:
-        side = self._grid / _SAMPLES * size.side
-        return Box.around(*place.centre, side, side)
+        def under(box: Box, factor: float) -> tuple[slice, slice]:
+            return Warp(step, region.x, region.y).inverse().box(box.scaled(factor, factor)).slices()
 
-    def _template(self, step: float) -> Floats:
-        """The target less its best-fitting plane, so that a smooth sky matches nothing."""
-        cols, rows = (min(max(2 * round(_CONTEXT * side / step / 2) + 1, 3), _LONGEST) for side in self._box.size)
-        template = self._seen.patches(Box.around(*self._box.centre, cols * step, rows * step), (rows, cols))[0]
-        template -= template.mean()
-        for ramp in np.ogrid[-(rows // 2) : rows // 2 + 1, -(cols // 2) : cols // 2 + 1]:
-            template -= ramp * ((template * ramp).mean() / np.square(ramp).mean())
-        return template
+        template = _template(models[sweep % 3 == 2], parameters)
+        scores = match(now.coarse(region, shape), template)
+        before = cv2.dilate(match(last.picture.coarse(last.picture.as_in(now, region), shape), template), _NEAR)
+        before[under(now.as_in(last.picture, last.box), 1.5)] = 0
+        np.maximum(before, 1e-3, out=before)
+        # A place that matched as well before keeps little merit, and one that matched poorly keeps nearly all.
+        merit = scores - 0.9 * before**2 / np.maximum(scores, before)
+        xs = np.arange(0.5, shape[1], dtype=np.float32) * step + (region.x - expected.centre[0])
+        ys = np.arange(0.5, shape[0], dtype=np.float32)[:, None] * step + (region.y - expected.centre[1])
+        squares = xs**2 + ys**2
+        if slew:
+            squares = np.minimum(squares, (xs - slew.real) ** 2 + (ys - slew.imag) ** 2)
+        deduction = np.minimum(np.sqrt(squares) * (parameters.distance / expected.side), 0.5)
+        merit -= deduction / (1 + self.turn / parameters.patience)
+        for box in (expected, *refused):
+            merit[under(box, 1.0)] = 0
+        _, best, _, (col, row) = cv2.minMaxLoc(merit)
+        score = scores.item(row, col)
+        if best < parameters.least or score < scores[under(expected, 0.8)].max(initial=0) + _LEAD * (self.turn < 2):
+            return None
+        return Find(expected.moved(xs.item(col), ys.item(row)).scaled(size, size), score, before.item(row, col))
+
+    def _area(self, reach: float, sizes: Sequence[float]) -> tuple[Box, float, int]:
+        """The region and the size to search, and a count of the sweeps. Every third turn is near the expected place."""
+        box, (cols, rows) = self.expected, self.view.size
+        if self.turn < 2 or self.turn % 3 == 0:
+            w, h = (min(2 * reach * box.side, side) for side in (cols, rows))
+            x, y = min(max(box.centre[0] - w / 2, 0), cols - w), min(max(box.centre[1] - h / 2, 0), rows - h)
+            return Box(x, y, w, h), 1.0, self.turn // 3
+        tile = _TILE * box.side / self.parameters.samples
+        grids = [(math.ceil(cols / (tile * size)), math.ceil(rows / (tile * size))) for size in sizes]
+        rounds, turn = divmod(self.turn - self.turn // 3 - 2, sum(map(math.prod, grids)))
+        sweep = 0
+        while turn >= math.prod(grids[sweep]):
+            turn, sweep = turn - math.prod(grids[sweep]), sweep + 1
+        (across, down), margin = grids[sweep], box.side * sizes[sweep]
+        w, h = cols / across, rows / down
+        region = Box(turn % across * w - margin, turn // across * h - margin, w + 2 * margin, h + 2 * margin)
+        return region.within(self.view), sizes[sweep], sweep + rounds * len(sizes)
+
+
+def _template(keepsake: Keepsake, parameters: SearchParameters) -> Floats:
+    """The target less its best-fitting plane, so that a smooth sky matches nothing."""
+    picture, box = keepsake
+    step = box.side / parameters.samples
+    cols, rows = (min(max(2 * int(parameters.context * side / step / 2) + 1, 3), _LONGEST) for side in box.size)
+    template = picture.patch(Box.around(*box.centre, cols * step, rows * step), (rows, cols))
+    template -= cv2.mean(template)[0]
+    across, down = (np.arange(-(n // 2), n // 2 + 1, dtype=np.float32) for n in (cols, rows))
+    template -= across * ((template @ across).sum() / (rows * across @ across))
+    template -= down[:, None] * ((down @ template).sum() / (cols * down @ down))
+    return template
 
 
 def match(image: Floats, template: Floats) -> Floats:
     """Normalised correlation with a zero-mean template of odd sides; under half its contrast, the score falls."""
-    rows, cols = template.shape
-    return _match(np.pad(image - image.mean(), ((rows // 2,), (cols // 2,)), "edge"), template)
-
-
-@kernel
-def _match(image: Floats, template: Floats) -> Floats:
-    height, width = template.shape
-    rows, cols = image.shape[0] - height + 1, image.shape[1] - width + 1
-    scores, sums = np.empty((rows, cols), np.float32), np.empty((3, cols), np.float32)
-    energy = 1e-3
-    for value in template.ravel():
-        energy += float(value * value)
-    for row in range(rows):
-        sums[:] = 0
-        for down in range(height):
-            for across in range(width):
-                line, weight = image[row + down, across:], template[down, across]
-                for col in range(cols):
-                    sums[0, col] += line[col] * weight
-                    sums[1, col] += line[col]
-                    sums[2, col] += line[col] * line[col]
-        for col in range(cols):
-            spread = sums[2, col] - sums[1, col] ** 2 / template.size
-            scores[row, col] = sums[0, col] / np.sqrt(energy * max(spread, energy / 4))
-    return scores
+    border, sides = cv2.BORDER_REPLICATE, template.shape[::-1]
+    image, energy = image - cv2.mean(image)[0], cv2.norm(template, cv2.NORM_L2SQR) + 1e-3
+    variance = cv2.blur(image * image, sides, borderType=border) - cv2.blur(image, sides, borderType=border) ** 2
+    scale = np.sqrt(np.maximum(variance * (template.size * energy), energy**2 / 4))
+    return np.divide(cv2.filter2D(image, -1, template, borderType=border), scale, dtype=np.float32)

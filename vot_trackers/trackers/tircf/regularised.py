@@ -20,22 +20,27 @@ class RegularisedFilter:
     def __init__(self, label: Floats, penalty: Floats, channels: int, sample: Floats) -> None:
         """`penalty` is w, over the window's cells. Call `solve` before `respond`."""
         rows, half, _, lanes = sample.shape
-        self._label, self._penalty = label[:, :, None, None], np.square(penalty, dtype=np.float32)
+        self._label, self._penalty = label, np.square(penalty, dtype=np.float32)
         self._flat = np.ones_like(self._penalty)
         self._moments, self._mean = zeros(rows, half, channels, 2, lanes), zeros(*sample.shape)
-        self.weights, self._spectrum = zeros(*penalty.shape, lanes), zeros(*sample.shape)
-        self.learn(sample, 1.0)
+        self.weights, self.spectrum = zeros(*penalty.shape, lanes), zeros(*sample.shape)
+        self._waiting, self._shares = [sample], [1.0]
 
     def learn(self, sample: Floats, rate: float) -> None:
+        """The sample waits for the next `solve`, so that D, which fills the CPU's cache, is gone through less often."""
         assert sample.shape == self._mean.shape
-        _accumulate(self._moments, sample, np.float32(rate))
-        self._mean += np.float32(rate) * (sample * self._label - self._mean)
+        self._waiting.append(sample)
+        self._shares = [*(share * (1 - rate) for share in self._shares), rate]
 
     def solve(self, steps: int) -> None:
         """Preconditioned conjugate gradients, from the present weights."""
+        if self._waiting:
+            shares = np.array(self._shares, np.float32)
+            _accumulate(self._moments, self._mean, np.array(self._waiting), shares, self._label)
+            self._waiting, self._shares = [], []
         level = np.float32(_DATA_SHARE * _mean_energy(self._moments))
         scaling = np.reciprocal(self._penalty + level, dtype=np.float32)
-        residual = fft.inverse(self._mean - _multiply(self._moments, self._spectrum))
+        residual = fft.inverse(self._mean - _multiply(self._moments, self.spectrum))
         _add_scaled(residual, self.weights, -self._penalty, 1.0)
         direction, previous = zeros(*residual.shape), np.inf
         for _ in range(steps):
@@ -49,25 +54,41 @@ class RegularisedFilter:
             _add_scaled(self.weights, direction, self._flat * np.float32(length), 1.0)
             _add_scaled(residual, image, self._flat * np.float32(-length), 1.0)
             previous = progress
-        self._spectrum = fft.forward(self.weights, self._flat)
+        self.spectrum = fft.forward(self.weights, self._flat)
 
     def respond(self, sample: Floats) -> Complexes:
-        return correlate(self._spectrum, sample)
+        return correlate(self.spectrum, sample)
 
 
 @kernel
-def _accumulate(moments: Floats, sample: Floats, rate: np.float32) -> None:
+def _accumulate(moments: Floats, mean: Floats, samples: Floats, shares: Floats, label: Floats) -> None:
     rows, half, channels, _, lanes = moments.shape
-    values, keep = sample.ravel(), np.float32(1) - rate
+    values, keep = samples.ravel(), np.float32(1)
+    for share in shares:
+        keep -= share
     for frequency in range(rows * half):
         start = frequency * 2 * lanes
-        for channel in range(channels):
-            re, im = values[np.uintp(start + channel)] * rate, values[np.uintp(start + lanes + channel)] * rate
-            for lane in range(0, lanes, NATIVE):
+        for lane in range(0, lanes, NATIVE):
+            for channel in range(channels):
                 at = (frequency * channels + channel) * 2 * lanes + lane
-                xr, xi = load_native(sample, start + lane), load_native(sample, start + lanes + lane)
-                store(moments, at, load_native(moments, at) * keep + xr * re + xi * im)
-                store(moments, at + lanes, load_native(moments, at + lanes) * keep + xi * re - xr * im)
+                real, imaginary = load_native(moments, at) * keep, load_native(moments, at + lanes) * keep
+                for n in range(len(shares)):
+                    own = n * mean.size + start
+                    re, im = values[np.uintp(own + channel)], values[np.uintp(own + lanes + channel)]
+                    xr, xi = (
+                        load_native(samples, own + lane) * shares[n],
+                        load_native(samples, own + lanes + lane) * shares[n],
+                    )
+                    real, imaginary = real + xr * re + xi * im, imaginary + xi * re - xr * im
+                store(moments, at, real)
+                store(moments, at + lanes, imaginary)
+        for at in range(start, start + 2 * lanes, NATIVE):
+            added = load_native(mean, at) * keep
+            for n in range(len(shares)):
+                added += load_native(samples, n * mean.size + at) * (
+                    shares[n] * label[frequency // half, frequency % half]
+                )
+            store(mean, at, added)
 
 
 @kernel

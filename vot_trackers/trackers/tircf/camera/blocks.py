@@ -1,0 +1,122 @@
+"""The shift and zoom that most blocks of a thumbnail agree on, near a guess."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vot_trackers.core.simd import LANES, kernel, load, splat, total
+from vot_trackers.core.types import Floats
+from vot_trackers.trackers.tircf.camera.warp import Warp
+
+BLOCK_AREA = LANES * LANES
+_FLAT = 0.15  # squared grey levels per pixel; a block with weaker gradients says nothing
+_MISFIT = 0.6  # a block's squared error over its squared gradients; pure noise gives 2
+_AGREE = 0.35  # pixels between a block's shift and the camera's
+_STEPS = 6
+
+
+class Agreement(NamedTuple):
+    warp: Warp
+    blocks: int  # that agree with it
+    textured: int  # that could have
+
+
+def agree(before: Floats, after: Floats, guess: Warp) -> Agreement:
+    matches, textured = _match_blocks(before, after, *guess)
+    zoom, dx, dy, blocks = _consensus(matches)
+    return Agreement(Warp(guess.zoom + zoom, guess.dx + dx, guess.dy + dy), blocks, textured)
+
+
+@kernel
+def _match_blocks(before: Floats, after: Floats, zoom: float, dx: float, dy: float) -> tuple[Floats, int]:
+    """Lucas-Kanade on each 16x16 block, blind to gain and offset.
+
+    A block that matches gives a row: its centre, its shift beyond the guess, and its structure tensor, of trace 1.
+    """
+    rows, cols = before.shape
+    down, across, area = max(rows - 4, 0) // LANES, max(cols - 4, 0) // LANES, BLOCK_AREA
+    matches, count, textured = np.empty((down * across, 7), np.float32), 0, 0
+    for block in range(down * across):
+        top, left = rows % LANES // 2 + block // across * LANES, cols % LANES // 2 + block % across * LANES
+        top, left = top + (LANES // 2 if rows % LANES < 4 else 0), left + (LANES // 2 if cols % LANES < 4 else 0)
+        start, x, y = top * cols + left, left + LANES / 2, top + LANES / 2
+        level = before[top + LANES // 2, left + LANES // 2]
+        t = tt = u = v = uu = uv = vv = tu = tv = splat(0)
+        for at in range(start, start + LANES * cols, cols):
+            grey = load(before, at) - level
+            gx = (load(before, at + 1) - load(before, at - 1)) * 0.5
+            gy = (load(before, at + cols) - load(before, at - cols)) * 0.5
+            t, tt, u, v = t + grey, tt + grey * grey, u + gx, v + gy
+            uu, uv, vv, tu, tv = uu + gx * gx, uv + gx * gy, vv + gy * gy, tu + grey * gx, tv + grey * gy
+        mean, mean_x, mean_y = total(t) / area, total(u) / area, total(v) / area
+        xx, yy = total(uu) - area * mean_x * mean_x, total(vv) - area * mean_y * mean_y
+        xy, variance = total(uv) - area * mean_x * mean_y, total(tt) - area * mean * mean
+        trace = xx + yy
+        if not trace > _FLAT * area:
+            continue
+        own_x, own_y = total(tu) - area * mean * mean_x, total(tv) - area * mean * mean_y
+        ex = ey = 0.0
+        for step in range(_STEPS):
+            to_x, to_y = left + (zoom - 1) * x + dx + ex, top + (zoom - 1) * y + dy + ey
+            if not (0 <= to_x < cols - LANES and 0 <= to_y < rows - LANES):
+                break
+            textured += step == 0
+            right, lower, offset = to_x - int(to_x), to_y - int(to_y), int(to_y) * cols + int(to_x) - start
+            i = ii = it = iu = iv = splat(0)
+            above = load(after, start + offset) * (1 - right) + load(after, start + offset + 1) * right
+            for at in range(start, start + LANES * cols, cols):
+                below = load(after, at + offset + cols) * (1 - right) + load(after, at + offset + cols + 1) * right
+                grey, above = above + (below - above) * lower - level, below
+                i, ii, it = i + grey, ii + grey * grey, it + grey * (load(before, at) - level)
+                iu += grey * (load(before, at + 1) - load(before, at - 1))
+                iv += grey * (load(before, at + cols) - load(before, at - cols))
+            added = total(i)
+            gain = np.sqrt(variance / (total(ii) - added * added / area + 1e-3))
+            pull_x = gain * (total(iu) / 2 - added * mean_x) - own_x
+            pull_y = gain * (total(iv) / 2 - added * mean_y) - own_y
+            a, b = xx + 0.02 * trace, yy + 0.02 * trace
+            step_x, step_y = (
+                (xy * pull_y - b * pull_x) / (a * b - xy * xy),
+                (xy * pull_x - a * pull_y) / (a * b - xy * xy),
+            )
+            ex, ey = ex + step_x, ey + step_y
+            if step == _STEPS - 1 or step_x * step_x + step_y * step_y < 0.05**2:
+                if 2 * (variance - gain * (total(it) - added * mean)) < _MISFIT * trace:
+                    row = matches[count]
+                    row[0], row[1], row[2], row[3] = x, y, ex, ey
+                    row[4], row[5], row[6], count = xx / trace, xy / trace, yy / trace, count + 1
+                break
+    return matches[:count], textured
+
+
+@kernel
+def _consensus(matches: Floats) -> tuple[float, float, float, int]:
+    """The zoom less 1, the shift, and the number of blocks that agree. An edge counts only across itself."""
+    zoom = dx = dy = best = 0.0
+    for guess in range(0, len(matches), 2):
+        votes = 0.0
+        for n in range(len(matches)):
+            rx, ry = matches[n, 2] - matches[guess, 2], matches[n, 3] - matches[guess, 3]
+            votes += 1 / (_AGREE**2 + matches[n, 4] * rx * rx + 2 * matches[n, 5] * rx * ry + matches[n, 6] * ry * ry)
+        if votes > best:
+            best, dx, dy = votes, float(matches[guess, 2]), float(matches[guess, 3])
+    agreeing = 0
+    for scale in (2 * _AGREE, _AGREE, _AGREE / 2, _AGREE / 2):
+        # The first terms hold what no block can tell at the guess.
+        a, b, c, p, q, r, g, h, k, agreeing = 0.05, 0.0, 0.05, 0.0, 0.0, 500.0, 0.0, 0.0, 0.0, 0
+        for n in range(len(matches)):
+            x, y, ex, ey = matches[n, 0], matches[n, 1], matches[n, 2], matches[n, 3]
+            xx, xy, yy = matches[n, 4], matches[n, 5], matches[n, 6]
+            rx, ry = ex - dx - zoom * x, ey - dy - zoom * y
+            square = xx * rx * rx + 2 * xy * rx * ry + yy * ry * ry
+            weight, agreeing = 1 / (1 + square / scale**2) ** 2, agreeing + (square < _AGREE**2)
+            along_x, along_y = weight * (xx * x + xy * y), weight * (xy * x + yy * y)
+            a, b, c = a + weight * xx, b + weight * xy, c + weight * yy
+            p, q, r = p + along_x, q + along_y, r + along_x * x + along_y * y
+            g, h = g + weight * (xx * ex + xy * ey), h + weight * (xy * ex + yy * ey)
+            k += along_x * ex + along_y * ey
+        # The normal equations [a b p; b c q; p q r] (dx, dy, zoom) = (g, h, k), with the shift eliminated first.
+        m, n2 = (c * p - b * q) / (a * c - b * b), (a * q - b * p) / (a * c - b * b)
+        zoom = (k - m * g - n2 * h) / (r - m * p - n2 * q)
+        dx, dy = (c * g - b * h) / (a * c - b * b) - m * zoom, (a * h - b * g) / (a * c - b * b) - n2 * zoom
+    return zoom, dx, dy, agreeing
