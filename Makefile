@@ -48,6 +48,7 @@ lint: .venv/installed-for-tests
 
 bench: .venv-peers/installed
 	$(PEERS)/python -m benchmarks.compare $(TRACKERS) $${DATA:+--data="$$DATA"} $(ARGS)
+	$(PEERS)/python -m benchmarks.unattended $(TRACKERS) $${DATA:+--data="$$DATA"}
 
 bench-commands: .venv/installed .venv-release/installed
 	$(BIN)/python -m benchmarks.commands --release .venv-release/bin/python $${DATA:+--data="$$DATA"} $(ARGS)

@@ -4,7 +4,7 @@ import os
 
 import cv2
 
-from vot_trackers import Box, catalog
+from vot_trackers import Box, Tracker, catalog
 from vot_trackers.core.types import Pixels
 from vot_trackers.entry import peers
 
@@ -12,18 +12,18 @@ PEERS: dict[str, type[peers.Dlib | peers.Csrt | peers.Kcf]] = {"dlib": peers.Dli
 
 
 class Ours:
-    colour = False
+    colour, found = False, True
 
-    def __init__(self, spec: str) -> None:
-        """`spec` is an id, with any options after a colon: TIRCF:size_gain=0,search_reach=0."""
-        name, texts = catalog.split_spec(spec)
-        self._tracker = catalog.create(name, **catalog.parse_options(name, texts))
+    def __init__(self, tracker: Tracker) -> None:
+        self._tracker = tracker
 
     def init(self, frame: Pixels, box: Box) -> None:
         self._tracker.init(frame, box)
 
     def update(self, frame: Pixels) -> Box:
-        return self._tracker.update(frame).box
+        estimate = self._tracker.update(frame)
+        self.found = estimate.found
+        return estimate.box
 
 
 class Peer:
@@ -42,6 +42,7 @@ class Peer:
         """After a loss, the last box stands."""
         if box := self._tracker.update(frame):
             self._box = Box(*box)
+        self.found = bool(box)
         return self._box
 
 
@@ -49,7 +50,11 @@ Contestant = Ours | Peer
 
 
 def create(spec: str) -> Contestant:
-    return Peer(spec) if spec in PEERS else Ours(spec)
+    """`spec` is a peer, or an id with any options after a colon: TIRCF:size_gain=0,search_reach=0."""
+    if spec in PEERS:
+        return Peer(spec)
+    name, texts = catalog.split_spec(spec)
+    return Ours(catalog.create(name, **catalog.parse_options(name, texts)))
 
 
 def use_one_core() -> None:

@@ -1,10 +1,13 @@
 """The benchmarks' protocol and commands."""
 
+import cv2
 import numpy as np
 import pytest
 
-from benchmarks import clips, compare, contestants, supervised
+from benchmarks import clips, compare, contestants, supervised, unattended
+from benchmarks.conditions import CONDITIONS
 from vot_trackers import Box
+from vot_trackers.training.tracks import Track
 
 
 class Still(contestants.Ours):
@@ -33,3 +36,26 @@ def test_compare_prints_a_row_for_each_tracker(capsys):
     rows = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert [row[0] for row in rows] == ["tracker", "MOSSE", "TIRCF:size_gain=0"]
     assert all(0 < float(row[2]) < 1 for row in rows[1:])
+
+
+def test_unattended_scores_on_a_worked_example():
+    rows = np.array([[0.8, 1, 0.01], [0.4, 0, 0.01], [0.0, 1, 0.01], [np.nan, 0, 0.01]])
+    assert unattended.score([rows, rows[:1]]) == pytest.approx(
+        ((0.4 + 0.8) / 2, (2 / 3 + 1) / 2, (2 / 3 + 1 / 2) / 2, 100)
+    )
+
+
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_a_conditions_boxes_stay_on_the_target(condition):
+    truth = np.array([[60 + time / 4, 50, 20, 24] for time in range(160)]).round()
+    frames = [cv2.rectangle(np.full((120, 160), 60, np.uint8), box, 200, -1) for box in truth.astype(int).tolist()]
+    (film,) = unattended.filmed([Track("", frames, truth)], condition)
+    seen = [(frame, Box(*box)) for frame, box in zip(film.frames, film.boxes, strict=True) if np.isfinite(box[0])]
+    assert len(seen) >= 30
+    assert all(abs(np.median(frame[box.slices()]) - np.median(frame)) > 30 for frame, box in seen)
+
+
+def test_unattended_prints_a_row_for_each_condition(capsys):
+    unattended.main(["MOSSE", "--condition", "slow"])
+    row = capsys.readouterr().out.splitlines()[1].split()
+    assert row[:2] == ["slow", "MOSSE"] and 0 < float(row[2]) <= float(row[3]) <= 1

@@ -1,0 +1,78 @@
+"""TIRCF without each of its parts, unattended: python -m benchmarks.ablation DATA [PART ...]
+
+Each part is scored under the condition that it is meant for, on every other track in DATA's thermal, moving and crowds.
+The judge is not trained again, so a figure overstates what the part adds to a tracker that never had it.
+"""
+
+import argparse
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+from benchmarks import contestants, recordings, unattended
+from vot_trackers.trackers.tircf import Tircf, TircfOptions, camera, flow, motion
+from vot_trackers.trackers.tircf.parameters import Parameters
+
+
+class Part(NamedTuple):
+    condition: str
+    values: tuple[tuple[str, float], ...] = ()  # options, and parameters as group.name, that turn it off
+    patched: Callable[[], AbstractContextManager[Any]] = nullcontext
+
+
+PARTS = {
+    "camera motion": Part("away", patched=partial(patch.object, camera, "_FEWEST", 10**6)),
+    "zoom steps": Part("operator", patched=partial(patch.object, camera.jumps, "zoom_steps", lambda *_: [])),
+    "polarity": Part("operator", patched=partial(patch.object, camera, "tone_jump", lambda *_: None)),
+    "gain jumps": Part("gain", patched=partial(patch.object, camera, "GAIN_JUMP", 10**6)),
+    "graphics": Part("reticle", patched=partial(patch.object, camera.graphics, "_LARGEST", 0)),
+    "search": Part("away", (("search_reach", 0),)),
+    "quick velocities": Part(
+        "slow", patched=partial(patch.object, motion.Motion, "_steps", lambda m, c: [c + m.steady] * 3)
+    ),
+    "flow": Part("plain", patched=partial(patch.object, flow, "measure", lambda *_: None)),
+    "gate": Part("plain", (("filter.gate", 0),)),
+    "rivals": Part("plain", (("learning.rival", 2),)),
+    "compared peaks": Part("plain", (("proposal.competing", 2),)),
+    "outline": Part("plain", (("fit.outline_shift", 0), ("fit.outline_size", 0))),
+    "refiner": Part("plain", (("fit.refiner_shift", 0), ("fit.refiner_size", 0), ("fit.refiner_aspect", 0))),
+    "free aspect": Part("plain", (("aspect_gain", 0),)),
+}
+
+
+@contextmanager
+def without(name: str) -> Iterator[Tircf]:
+    part = PARTS[name]
+    options = TircfOptions(**{key: value for key, value in part.values if "." not in key})
+    with part.patched():
+        yield Tircf(options, Parameters().changed({key: value for key, value in part.values if "." in key}))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(PARTS)}")
+    parser.add_argument("--every", type=int, default=2, help="take only every so many tracks")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()!r}")
+    tracks = list(recordings.tracks(args.data / name for name in recordings.SETS))[:: args.every]
+
+    def overlap(tracker: Tircf, films: list[Any]) -> float:
+        return unattended.score([unattended.run(contestants.Ours(tracker), film, 150) for film in films]).overlap
+
+    names = args.parts or PARTS
+    for condition in dict.fromkeys(PARTS[name].condition for name in names):
+        films = list(unattended.filmed(tracks, condition))
+        whole = overlap(Tircf(TircfOptions()), films)
+        for name in (name for name in names if PARTS[name].condition == condition):
+            with without(name) as tracker:
+                print(f"{name:16} {condition:9} {whole:.3f} {overlap(tracker, films) - whole:+.3f}", flush=True)
+
+
+if __name__ == "__main__":
+    contestants.use_one_core()
+    main()

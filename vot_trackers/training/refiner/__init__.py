@@ -1,0 +1,1 @@
+"""Training of the small network with which TIRCF checks and refines its box."""
