@@ -56,9 +56,9 @@ def crossed(take: Take, rng: Generator) -> None:
 
 def vanishing(take: Take, rng: Generator) -> None:
     """The target is gone for a while."""
-    start, frames = rng.integers(8, len(take.frames)), list(take.frames)
+    start, frames = int(rng.integers(8, len(take.frames))), list(take.frames)
     take.frames, take.boxes = frames, take.boxes.copy()
-    for index in range(start, min(start + rng.integers(8, 70), len(frames))):
+    for index in range(start, min(start + int(rng.integers(8, 70)), len(frames))):
         if np.isfinite(take.boxes[index, 0]):
             box, frames[index] = Box(*take.boxes[index]), frames[index].copy()
             mask, around = np.zeros(frames[index].shape, bool), box.scaled(1.6, 1.6).slices()

@@ -162,7 +162,7 @@ class Memory:
         place, cell, moving = (
             complex(*box.centre),
             self._window.shift(box, 1, 1),
-            np.asarray(cv2.blur(shares, self._sides)),
+            np.asarray(cv2.blur(shares, self._sides), np.float32),
         )
         return Response(box, place, cell, cells, shares, sample, maps, moving)
 

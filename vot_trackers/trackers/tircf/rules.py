@@ -22,7 +22,7 @@ _SAME_OBJECT = 0.5  # overlap
 Entry = tuple[Candidate, Sequence[float]]  # with its merit and its logit of being on the target
 
 
-def amended(entries: list[Entry], state: State, prior: Prior, proposal: Proposal) -> list[Entry]:
+def amended(entries: Sequence[Entry], state: State, prior: Prior, proposal: Proposal) -> Sequence[Entry]:
     """Stay with a strong peak on course, follow a target that has jumped, and leave a crossing rival its own peak."""
     seen = [candidate for candidate, _ in entries if candidate.kind >= Kind.PEAK]
     if not seen:
