@@ -17,6 +17,7 @@ _BLEND = 0.2  # sizes; a peak and a guess this close are the same place, and the
 _SHOWS = {Kind.COAST: (0.06, 0.16), Kind.PEAK: (0.15, 0.15)}
 _STRONG = 0.55, 0.25  # the same, for a peak that is believed in any case
 _ALIKE = 0.65, 0.2  # and for the likeness to the start box
+_MOVING = 0.2, 0.2  # and for the share of its edges that move
 _ON_COURSE = 0.08  # sizes from the prediction
 _CERTAIN, _CLEAR = 0.8, 0.65  # a confidence and a quality
 _BELIEVED = 0.3  # Such a peak is learned if it has this share in the box's place.
@@ -62,8 +63,9 @@ def decide(entries: Sequence[tuple[Candidate, Sequence[float]]], usual: float, l
     quality, confidence = chosen.reading.height / usual, sigmoid(logit)
     if chosen.kind in _SHOWS:  # However sure the course, a target of which nothing shows is not found.
         confidence *= 0.15 + 0.85 * ramp(quality, *_SHOWS[chosen.kind])
-    # A strong peak that looks just like the start box needs no further proof.
-    confidence = max(confidence, 0.85 * ramp(quality, *_STRONG) * ramp(likeness, *_ALIKE))
+    # A strong peak that looks just like the start box needs no further proof, unless it may be the ground that does.
+    proof = ramp(quality, *_STRONG) * ramp(likeness, *_ALIKE) * ramp(chosen.reading.moving, *_MOVING)
+    confidence = max(confidence, 0.85 * proof)
     return Verdict(chosen, place, box, quality, confidence, belief)
 
 
