@@ -44,7 +44,8 @@ def write_report(workspace: Workspace, trackers: list[Tracker], name: str) -> Pa
         stock = [StackAnalysesTable(), StackAnalysesPlots()] if all(each.analyses for each in workspace.stack) else []
         compat.set_report_index(workspace, [BenchmarkReport(), *stock])
     folder = Path(workspace.directory, "reports", name)
-    with _draft(folder) as draft, asyncio.Runner():  # The toolkit expects the thread to have an event loop.
+    asyncio.set_event_loop(asyncio.new_event_loop())  # The toolkit expects the thread to have one, now and later.
+    with _draft(folder) as draft:
         generate_document(workspace, trackers, "html", draft.name)
         draft.rename(folder)
     return folder / "report.html"
