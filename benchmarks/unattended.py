@@ -1,6 +1,7 @@
 """Scores of trackers that are started once and never reset, also under simulated camera conditions.
 
-Each sequence is run forwards from its start and backwards from its end, and sequences weigh alike.
+Each sequence is run forwards from its start and backwards from its end, and sequences weigh alike. Those of
+more than 8 bits are left out.
 
 overlap   the mean, over the frames that show the target
 held      the share of those frames with an overlap above 0.1
@@ -76,10 +77,12 @@ def main(argv: list[str] | None = None) -> None:
         tracks = [
             t for t in recordings.tracks(args.data or [None]) if t.scene in recordings.HELD_OUT or not args.held_out
         ]
+        tracks = [track for track in tracks if track.frames[0].dtype == np.uint8]  # Conditions are simulated on these.
     except (InputError, OSError) as error:
         parser.exit(1, f"error: {error}\n")
-    if not tracks or any(track.frames[0].dtype != np.uint8 for track in tracks):
-        parser.exit(1, "error: this needs at least one sequence, and simulates conditions on 8-bit frames only\n")
+    if not tracks:
+        print("There is no sequence of 8-bit frames to run unattended.")
+        return
 
     width = max(map(len, ["tracker", *trackers]))
     print(f"condition  {'tracker':{width}}  overlap   held  honest    fps   ({len(tracks)} sequences)")
