@@ -11,9 +11,11 @@ from benchmarks.ablation import without
 from vot_trackers import Box, MultiTracker, create
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.levels import Levels
-from vot_trackers.trackers.tircf import TircfOptions, flow, memory, rivals
+from vot_trackers.trackers.tircf import Tircf, TircfOptions, flow, memory, rivals
 from vot_trackers.trackers.tircf.camera import Camera
 from vot_trackers.trackers.tircf.camera.warp import Warp
+from vot_trackers.trackers.tircf.candidates import Kind
+from vot_trackers.trackers.tircf.judge import Judge
 from vot_trackers.trackers.tircf.motion import Motion
 from vot_trackers.trackers.tircf.parameters import Parameters
 from vot_trackers.trackers.tircf.pictures import Picture, Sight
@@ -196,3 +198,17 @@ def test_the_gains_of_0_fix_the_size_and_the_aspect():
         follow(create("TIRCF", **{name: 0}), render(boxes), boxes[0])[-1].box for name in ("size_gain", "aspect_gain")
     )
     assert fixed.size == pytest.approx((20, 30)) and tied.w > 21 and tied.w / tied.h == pytest.approx(2 / 3)
+
+
+def test_competing_peaks_are_shown_to_the_refiner_when_in_doubt():
+    class Unsure(Judge):
+        opinions = 0
+
+        def weigh(self, candidates, frame, rows):
+            self.opinions += sum(c.kind == Kind.PEAK and c.opinion is not None for c in candidates)
+            return [[merit, 0.5] for merit, _ in super().weigh(candidates, frame, rows)]
+
+    pairs = [[START.moved(0, time), START.moved(19, time)] for time in range(9)]
+    for scene, expected in (pairs, 4), ([pair[0] for pair in pairs], 0):
+        follow(Tircf(TircfOptions(), judge=(judge := Unsure())), render(scene), START)
+        assert judge.opinions == expected
