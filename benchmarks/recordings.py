@@ -11,7 +11,7 @@ from vot_trackers.training.tracks import Track
 
 SETS = "thermal", "moving", "crowds"
 
-# No choice of design, parameter or weight has seen a score on these scenes.
+# No weight or parameter was fitted to these scenes.
 HELD_OUT = frozenset(
     [
         "camel_05",

@@ -157,9 +157,9 @@ def _convert(pixels: Pixels, low: float, gain: float) -> Floats:
 def _mend(grey: Floats) -> Floats:
     rows, cols = grey.shape
     for row in range(rows):
-        suspects = 0
+        line, suspects = grey[row], False
         for col in range(cols):
-            suspects += not abs(grey[row, col] - np.float32(127.5)) <= np.float32(127.5 + _SPIKE / 4)
+            suspects |= not abs(line[col] - np.float32(127.5)) <= np.float32(127.5 + _SPIKE / 4)
         for col in range(cols if suspects else 0):
             value = grey[row, col]
             if abs(value - 127.5) <= 127.5 + _SPIKE / 4:

@@ -69,7 +69,8 @@ class Camera:
     def _compare(self, before: Thumbnail, after: Thumbnail, abrupt: bool) -> tuple[Agreement, Tone | None]:
         last = self._last if abs(self._last.zoom - 1) < 0.05 else Warp()
         found = agree(before.grey, after.grey, last)
-        tone = tone_jump(before, after, Warp()) if found.blocks < 0.5 * found.textured + _FEWEST else None
+        unmatched = found.blocks < 0.5 * found.textured + _FEWEST and not after.resembles(before)
+        tone = tone_jump(before, after, Warp()) if unmatched else None
         if tone and tone[0] < 0:
             return self._motion(before.grey, -after.grey, agree(before.grey, -after.grey, last), last, abrupt), tone
         found = self._motion(before.grey, after.grey, found, last, abrupt)

@@ -9,7 +9,7 @@ from vot_trackers.core.types import Pixels
 Mask = NDArray[np.bool_]
 Places = NDArray[np.intp]  # flat indices of pixels
 
-_DIRECTIONS = (0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (1, 1), (-1, 1), (1, -1)
+_DIRECTIONS = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (1, 1), (-1, 1), (1, -1)])
 
 
 def covered(mask: Mask | None, box: Box) -> float:
@@ -22,8 +22,7 @@ class Painter:
 
     def __init__(self, mask: Mask) -> None:
         self.mask, self._places = mask, np.flatnonzero(mask)
-        found = [_nearest_clear(mask, self._places, down, across) for down, across in _DIRECTIONS]
-        sources, weights = map(np.array, zip(*found, strict=True))
+        sources, weights = _nearest_clear(mask, self._places)
         nearest = np.argsort(-weights, axis=0, kind="stable")[:4]
         self._sources, weights = np.take_along_axis(sources, nearest, 0), np.take_along_axis(weights, nearest, 0)
         self._weights = (weights / weights.sum(axis=0))[:, :, None].astype(np.float32)
@@ -36,17 +35,20 @@ class Painter:
         return painted
 
 
-def _nearest_clear(mask: Mask, places: Places, down: int, across: int) -> tuple[Places, NDArray[np.float64]]:
-    """For each of these pixels, the first clear one in one direction, and its weight: next to nothing, if none."""
-    height, width = mask.shape
-    sources, weights = places.copy(), np.full(len(places), 1e-12)
-    left, (rows, cols), steps = np.arange(len(places)), np.divmod(places, width), 0
-    while len(left):
-        rows, cols, steps = rows + down, cols + across, steps + 1
+def _nearest_clear(mask: Mask, places: Places) -> tuple[Places, NDArray[np.float64]]:
+    """For each direction and each of these pixels, the first clear one and its weight: next to nothing, if none."""
+    (height, width), count = mask.shape, len(places)
+    sources, weights = np.tile(places, len(_DIRECTIONS)), np.full(len(_DIRECTIONS) * count, 1e-12)
+    rays, found, steps = np.arange(len(sources)), np.zeros(count, int), 0
+    while len(rays):
+        steps += 1
+        (down, across), (rows, cols) = _DIRECTIONS[rays // count].T, np.divmod(places[rays % count], width)
+        rows, cols = rows + steps * down, cols + steps * across
         inside = (rows >= 0) & (rows < height) & (cols >= 0) & (cols < width)
-        left, rows, cols = left[inside], rows[inside], cols[inside]
-        clear = ~mask[rows, cols]
-        sources[left[clear]] = rows[clear] * width + cols[clear]
-        weights[left[clear]] = 1 / (steps**2 * (down**2 + across**2))
-        left, rows, cols = left[~clear], rows[~clear], cols[~clear]
-    return sources, weights
+        clear = inside & ~mask[rows * inside, cols * inside]
+        sources[rays[clear]] = (rows * width + cols)[clear]
+        weights[rays[clear]] = 1 / (steps**2 * (down**2 + across**2)[clear])
+        # A pixel with four sources this near looks no further along a line.
+        found += np.bincount(rays[clear] % count, minlength=count)
+        rays = rays[inside & ~clear & ((found < 4) | (steps < 6))[rays % count]]
+    return sources.reshape(-1, count), weights.reshape(-1, count)

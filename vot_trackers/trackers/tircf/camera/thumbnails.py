@@ -39,6 +39,11 @@ class Thumbnail(NamedTuple):
             levels.follow(small, whole)
         return cls._levelled(small, levels, scale)
 
+    def resembles(self, other: "Thumbnail") -> bool:
+        """Whether the two are plainly correlated. This is a quick way to rule out a swap of polarity."""
+        apart = cv2.norm(self.grey, other.grey, cv2.NORM_L2SQR) / self.grey.size
+        return apart < 0.9 * (self.contrast**2 + other.contrast**2)
+
     def retoned(self, before: "Thumbnail", tone: Tone) -> "Thumbnail":
         """This thumbnail, with the jump since the one before undone."""
         levels = before.levels.snapshot()
