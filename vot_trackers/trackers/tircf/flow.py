@@ -14,6 +14,7 @@ from vot_trackers.core.simd import LANES, kernel, load, splat, total
 from vot_trackers.core.types import Floats
 from vot_trackers.trackers.tircf.camera.warp import Warp
 from vot_trackers.trackers.tircf.pictures import Picture
+from vot_trackers.trackers.tircf.summit import summit
 
 _BOX, _REACH = 2 * LANES, 8  # pixels of a patch along the box's side, and around it
 _SIDE = _BOX + 2 * _REACH
@@ -102,10 +103,7 @@ def _flow(third: Floats, second: Floats, first: Floats) -> tuple[float, float, f
                 best, top, left = scores[down, across], down, across
     if not (0 < top < count - 1 and 0 < left < count - 1):
         return 0.0, 0.0, 0.0, 0.0, 0.0
-    a, b, c, d = scores[top, left - 1], scores[top, left + 1], scores[top - 1, left], scores[top + 1, left]
-    dx, dy = (
-        _REACH - left - (b - a) / (4 * best - 2 * (a + b) + 1e-9),
-        _REACH - top - (d - c) / (4 * best - 2 * (c + d) + 1e-9),
-    )
+    dx = _REACH - left - summit(scores[top, left - 1], best, scores[top, left + 1])[0]
+    dy = _REACH - top - summit(scores[top - 1, left], best, scores[top + 1, left])[0]
     around = (around - inside) * _BOX**2 / (_SIDE**2 - _BOX**2)
     return dx, dy, best, inside / (inside + around + 1e-9), np.sqrt(inside / (abs(squares - levels**2 / _BOX**2) + 1.0))

@@ -10,13 +10,14 @@ from vot_trackers.core import fft
 from vot_trackers.core.box import Box
 from vot_trackers.core.response import gaussian_spectrum
 from vot_trackers.core.ridge import correlate
-from vot_trackers.core.simd import LANES, inline, kernel
+from vot_trackers.core.simd import LANES, kernel
 from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
 from vot_trackers.features.thermal import ThermalCues
 from vot_trackers.trackers.tircf.parameters import FilterParameters, TircfOptions
 from vot_trackers.trackers.tircf.pictures import Picture, Sight
 from vot_trackers.trackers.tircf.regularised import RegularisedFilter
+from vot_trackers.trackers.tircf.summit import summit
 
 _CELLS, _CELL = 32, 3  # cells along the window's side, and pixels along a cell's
 _LONG_SIDE = 1.6  # The window is at least this many times the box's longer side.
@@ -194,15 +195,8 @@ def _peaks(response: Floats) -> Floats:
                 while at and peaks[at - 1, 2] < height:
                     peaks[at, 0], peaks[at, 1], peaks[at, 2] = peaks[at - 1, 0], peaks[at - 1, 1], peaks[at - 1, 2]
                     at -= 1
-                dx, wider = _summit(response[row, col - 1], height, response[row, (col + 1) % cols])
-                dy, taller = _summit(response[row - 1, col], height, response[(row + 1) % rows, col])
+                dx, wider = summit(response[row, col - 1], height, response[row, (col + 1) % cols])
+                dy, taller = summit(response[row - 1, col], height, response[(row + 1) % rows, col])
                 peaks[at, 0], peaks[at, 1] = dx + col - cols * (2 * col >= cols), dy + row - rows * (2 * row >= rows)
                 peaks[at, 2] = height + wider + taller
     return peaks
-
-
-@inline
-def _summit(before: float, height: float, after: float) -> tuple[float, float]:
-    """The offset and the further rise of the parabola through three values."""
-    offset = (after - before) / (4 * height - 2 * (before + after) + 1e-9)
-    return offset, (after - before) * offset / 4
