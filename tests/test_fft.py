@@ -33,6 +33,31 @@ def test_forward_is_numpys_transform_of_the_windowed_maps(rows, cols, lanes, see
     np.testing.assert_allclose(fft.forward(maps, window), expected, atol=3e-6 * np.sqrt(rows * cols))
 
 
+@given(sizes, sizes, st.integers(0, 5), st.integers(0, 5), seeds)
+def test_a_smaller_window_covers_the_maps_from_its_corner(rows, cols, top, left, seed):
+    random = np.random.default_rng(seed)
+    maps, window = random.standard_normal((rows + 5, cols + 5, NATIVE), np.float32), random.random((rows, cols))
+    part = maps[top : top + rows, left : left + cols].copy()
+    np.testing.assert_array_equal(fft.forward(maps, window, (top, left)), fft.forward(part, window))
+
+
+@given(sizes, sizes, st.integers(1, 4), st.integers(1, 3), seeds)
+def test_a_band_is_the_lowest_frequencies_however_the_lanes_are_split(rows, cols, kept, half, seed):
+    random = np.random.default_rng(seed)
+    maps, window = random.standard_normal((rows, cols, 3 * NATIVE), np.float32), random.random((rows, cols), np.float32)
+    slabs, low = [part.copy() for part in np.split(maps, [NATIVE], 2)], np.fft.fftfreq(kept, 1 / kept).astype(int)
+    band = fft.forward_band(slabs, 3 * NATIVE, window, (kept, half))
+    np.testing.assert_array_equal(band, fft.forward(maps, window)[low, :half])
+
+
+@given(sizes, sizes, seeds)
+def test_the_whole_band_transforms_as_numpy_does(rows, cols, seed):
+    image = np.random.default_rng(seed).standard_normal((rows, cols), np.float32)
+    band = Band(np.ones((rows, cols // 2 + 1), np.float32))
+    np.testing.assert_allclose(band.spectrum(image), np.fft.rfft2(image), atol=5e-6 * np.sqrt(rows * cols))
+    np.testing.assert_allclose(band.response(band.spectrum(image)), image, atol=1e-5)
+
+
 @given(sizes, sizes, lane_counts, seeds)
 def test_inverse_is_numpys_and_leaves_the_spectrum_alone(rows, cols, lanes, seed):
     spectrum = np.random.default_rng(seed).standard_normal((rows, cols // 2 + 1, 2, lanes), np.float32)
@@ -66,8 +91,9 @@ def test_a_filter_within_its_labels_band_responds_as_the_whole_one(rows, cols, s
     band, responses = Band(label), []
     for part in label, band.label:
         model = RidgeFilter(part, 0.01)
-        model.learn(fft.forward(maps, window, part.shape), 1.0)
-        responses.append(model.respond(fft.forward(np.roll(maps, (1, -2), (0, 1)), window, part.shape)))
+        model.learn(fft.forward_band([maps], NATIVE, window, part.shape), 1.0)
+        moved = np.roll(maps, (1, -2), (0, 1))
+        responses.append(model.respond(fft.forward_band([moved], NATIVE, window, part.shape)))
     np.testing.assert_allclose(band.response(responses[1]), np.fft.irfft2(responses[0]), atol=1e-3)
 
 
@@ -75,15 +101,12 @@ def test_dssts_band_does_not_grow_with_the_window():
     assert {Band(gaussian_spectrum((side, side), side / 32)).label.shape for side in (64, 256)} == {(43, 22)}
 
 
-@given(sizes, sizes, st.integers(1, 3), st.booleans(), st.integers(0, 8), seeds)
-def test_band_magnitudes_are_the_magnitudes_of_each_band(rows, cols, vectors, spare, margin, seed):
+@given(sizes, sizes, st.sampled_from([0, 0.02, 0.3, 1]), st.integers(0, 8), seeds)
+def test_a_bank_gives_the_magnitudes_under_each_filter(rows, cols, density, margin, seed):
     rows, cols = (fft.fast_size(side + margin) for side in (rows, cols))
     random = np.random.default_rng(seed)
     spectrum = np.fft.fft2(random.normal(size=(rows, cols))).astype(np.complex64)
-    bands = random.random((rows, cols, NATIVE * vectors), np.float32)
-    magnitudes = np.abs(np.fft.ifft2(spectrum[:, :, None] * bands.astype(float), axes=(0, 1)))
-    expected = np.pad(magnitudes[margin:, margin:], [(0, 0), (0, 0), (0, spare * NATIVE)])
-    maps = np.full(expected.shape, np.nan, np.float32)
-    bank = np.ascontiguousarray(bands.reshape(rows, cols, vectors, NATIVE).transpose(2, 1, 0, 3))
-    fft.band_magnitudes(spectrum, bank, margin, maps)
+    gains = random.random((rows, cols, NATIVE), np.float32) * (random.random((rows, cols, 1)) < density)
+    expected = np.abs(np.fft.ifft2(spectrum[:, :, None] * gains.astype(float), axes=(0, 1)))[margin:, margin:]
+    maps = fft.Bank(gains).magnitudes(spectrum, margin, rows - margin, cols - margin)
     np.testing.assert_allclose(maps, expected, atol=1e-5)

@@ -132,3 +132,12 @@ def test_the_scale_filter_measures_a_zoom(steps):
         frame_of(image), box, Hog(), scale_factors(33, 1.02), sigma=1.436, area=512, regularisation=0.01
     )
     assert model.respond(model.sample(frame_of(zoomed), box)).argmax() - 16 == steps
+
+
+@pytest.mark.parametrize(("row", "limit"), [(0, 1), (13, 1), (16, 1), (17, 1), (32, 1), (20, 0.99)])
+def test_the_sample_of_a_scaled_box_is_the_same_with_or_without_the_old_one(row, limit):
+    frame, box, factors = frame_of(texture((160, 160), 0, blur=3)), Box(56, 60, 48, 40), scale_factors(33, 1.02)
+    model = ScaleFilter(frame, box, Intensity(), factors, sigma=1.436, area=512, regularisation=0.01)
+    scaled = box.scaled(*factors[row] * limit)
+    reused = model.resample(frame, scaled, model.sample(frame, box), row)
+    np.testing.assert_allclose(reused.spectrum, model.sample(frame, scaled).spectrum, atol=1e-5)

@@ -10,6 +10,7 @@ from plain import cell_averages, frame_of, lanes_of, texture
 from vot_trackers.core import fft
 from vot_trackers.core.box import Box
 from vot_trackers.core.feature import cell_means, pooled
+from vot_trackers.core.simd import NATIVE
 from vot_trackers.core.window import Window
 from vot_trackers.features.intensity import Intensity
 
@@ -90,7 +91,8 @@ def test_cell_means_are_the_area_averages_over_centred_grids(channels, quarters,
     shape = [-(-count * quarters // 4) + spare for count in (rows, cols)]
     maps = lanes_of(np.random.default_rng(channels).normal(size=(*shape, channels)))
     fine, sides = maps.repeat(8, 0).repeat(8, 1), np.array([quarters, quarters - 1])
-    for side, cells in zip(sides, cell_means(maps, (rows, cols), sides / 4), strict=True):
+    slabs = [part.copy() for part in np.split(maps, [NATIVE], 2) if part.size]
+    for side, cells in zip(sides, cell_means(slabs, maps.shape[2], (rows, cols), sides / 4), strict=True):
         top, left = 4 * shape[0] - rows * side, 4 * shape[1] - cols * side
         np.testing.assert_allclose(cells, cell_averages(fine[top:, left:], 2 * side)[:rows, :cols], atol=1e-5)
 

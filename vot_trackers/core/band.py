@@ -1,13 +1,16 @@
 """The low frequencies that a filter with a wide label needs.
 
 A ridge filter's response is its label's spectrum times a ratio, so frequencies at which the label vanishes need not
-be computed or stored. DSST's label leaves about 43 x 22 of them, however large the window.
+be computed or stored. DSST's label leaves about 43 x 22 of them, however large the window. At such sizes a
+transform is faster as two products of matrices than as a call of an FFT.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vot_trackers.core.linear import product
 from vot_trackers.core.response import offsets
+from vot_trackers.core.simd import item, kernel
 from vot_trackers.core.types import Complexes, Floats
 
 _FAINT = 1e-4  # of the label's strongest frequency
@@ -21,13 +24,33 @@ class Band:
         reach, half = (1 + int(np.flatnonzero(axis)[-1]) for axis in (strong[: rows // 2 + 1, 0], strong[0]))
         down, across = offsets(min(2 * reach - 1, rows)).round().astype(np.intp), np.arange(half)
         self.label = np.ascontiguousarray(label[down, :half])
-        waves = np.exp(2j * np.pi / rows * np.outer(np.arange(rows), down)) / rows
-        self._down = np.ascontiguousarray(np.hstack([waves.real, waves.imag]), np.float32)
-        waves = np.exp(-2j * np.pi / cols * np.outer(np.arange(cols), across)) / cols
-        waves *= np.where(2 * across % cols, 2, 1)  # for the mirrored half of the spectrum
-        self._across = waves.astype(np.complex64).view(np.float32).T.copy()
+        self._down = _matrix(np.exp(2j * np.pi / rows * np.outer(np.arange(rows), down)) / rows)
+        self._up = _matrix(np.exp(-2j * np.pi / rows * np.outer(down, np.arange(rows))))
+        waves = np.exp(-2j * np.pi / cols * np.outer(np.arange(cols), across)).astype(np.complex64)
+        shares = np.where(2 * across % cols, 2, 1).astype(np.float32) / cols  # for the mirrored half of the spectrum
+        self._across, self._back = (waves * shares).view(np.float32).T.copy(), waves.view(np.float32)
 
     def response(self, spectrum: Complexes) -> Floats:
         """The map whose spectrum is this within the band, and zero outside it."""
-        parts = np.concatenate([spectrum, spectrum * np.complex64(1j)]).view(np.float32)
-        return product(product(self._down, parts), self._across)
+        return product(_complex_product(self._down, spectrum.view(np.float32)), self._across)
+
+    def spectrum(self, response: Floats) -> Complexes:
+        """A map's spectrum within the band."""
+        return _complex_product(self._up, product(response, self._back)).view(np.complex64)
+
+
+def _matrix(waves: NDArray[np.complex128]) -> Floats:
+    return np.ascontiguousarray(waves, np.complex64).view(np.float32)
+
+
+@kernel
+def _complex_product(left: Floats, right: Floats) -> Floats:
+    """left @ right, where each pair of floats along a row is a complex number."""
+    rows, cols = right.shape
+    doubled = np.empty((2 * rows, cols), np.float32)  # each row, and then that row times i
+    for row in range(rows):
+        for col in range(0, cols, 2):
+            re, im = item(right, row * cols + col), item(right, row * cols + col + 1)
+            doubled[2 * row, col], doubled[2 * row, col + 1] = re, im
+            doubled[2 * row + 1, col], doubled[2 * row + 1, col + 1] = -im, re
+    return product(left, doubled)

@@ -1,7 +1,8 @@
 """What a tracker needs of a feature."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from vot_trackers.core.simd import (
     NATIVE,
     allocate,
+    empty,
     inline,
     item,
     kernel,
@@ -19,6 +21,8 @@ from vot_trackers.core.simd import (
     zeros,
 )
 from vot_trackers.core.types import Floats, Shape
+
+_TAPS = 5  # pixels that are blended at once: as many as most cells of about 4 touch
 
 
 class Feature(Protocol):
@@ -37,12 +41,14 @@ class PixelFeature(ABC):
     channels: int
 
     @abstractmethod
+    def slabs(self, patch: Floats) -> Iterator[Floats]:
+        """The `maps`, one or more vectors of channels at a time, since all of them can overflow the CPU's cache."""
+
     def maps(self, patch: Floats) -> Floats:
         """The feature of one patch at one pixel per cell."""
+        return np.concatenate(list(self.slabs(patch)), axis=2)
 
     def __call__(self, patches: Floats, cell: int) -> Floats:
-        if len(patches) == cell == 1:
-            return self.maps(patches[0])[None]
         return pooled(np.array([self.maps(patch).transpose(2, 0, 1) for patch in patches]), cell)
 
 
@@ -57,54 +63,68 @@ def pooled(maps: NDArray[np.floating], cell: int) -> Floats:
     return cells
 
 
-def cell_means(maps: Floats, shape: Shape, sides: NDArray[np.float64]) -> Floats:
-    """Average (rows, cols, lanes) maps over centred grids of square cells: one grid for each side, in pixels."""
-    return _cell_means(maps, *shape, sides).reshape(len(sides), *shape, -1)
+def cell_means(slabs: Iterable[Floats], lanes: int, shape: Shape, sides: NDArray[np.float64]) -> Floats:
+    """Average maps over centred grids of square cells: one grid for each side, in pixels."""
+    cells, lane = empty(len(sides), *shape, lanes), 0
+    for slab in slabs:
+        _cell_means(slab, sides, cells, lane)
+        lane += slab.shape[2]
+    assert lane == lanes
+    return cells
 
 
 @kernel
 def _shares(length: int, count: int, sides: NDArray[np.float64]) -> tuple[NDArray[np.intp], Floats]:
-    """For each cell along one axis, its first pixel, and the share that this and each next pixel has in it."""
-    taps = min(int(np.ceil(max(sides))) + 1, length)
-    first, shares = np.empty((len(sides), count), np.intp), np.empty((len(sides), count, taps), np.float32)
+    """For each grid's cells along one axis, the first pixel, and the share that this and each next pixel has."""
+    taps = (int(np.ceil(max(sides))) // _TAPS + 1) * _TAPS
+    first, shares = np.empty(len(sides) * count, np.intp), np.zeros((len(sides) * count, taps), np.float32)
     for n, side in enumerate(sides):
         for cell in range(count):
             start = length / 2 + (cell - count / 2) * side
-            first[n, cell] = min(max(int(start), 0), length - taps)
-            for tap in range(taps):
-                pixel = first[n, cell] + tap
-                shares[n, cell, tap] = max(min(pixel + 1, start + side) - max(pixel, start), 0) / side
+            first[n * count + cell] = int(start)
+            for tap, pixel in enumerate(range(int(start), min(int(np.ceil(start + side)), length))):
+                shares[n * count + cell, tap] = (min(pixel + 1, start + side) - max(pixel, start)) / side
     return first, shares
 
 
 @inline
-def _blend(source: Floats, at: int, step: int, shares: Floats, index: int, target: Floats, to: int) -> None:
-    """The weighted sum of runs of `step` floats that follow one another."""
-    taps = shares.shape[2]
-    for offset in range(0, step, NATIVE):
-        mean = splat_native(0)
-        for tap in range(taps):
-            mean += load_native(source, at + tap * step + offset) * item(shares, index * taps + tap)
-        store(target, to + offset, mean)
+def _blend(source: Floats, at: int, step: int, shares: Floats, k: int) -> Any:
+    """The weighted sum of `_TAPS` vectors."""
+    mean = load_native(source, at) * item(shares, k)
+    for tap in range(1, _TAPS):
+        mean += load_native(source, at + tap * step) * item(shares, k + tap)
+    return mean
 
 
 @kernel
-def _cell_means(maps: Floats, rows: int, cols: int, sides: NDArray[np.float64]) -> Floats:
-    height, width, lanes = maps.shape
+def _cell_means(maps: Floats, sides: NDArray[np.float64], cells: Floats, lane: int) -> None:
+    (height, width, lanes), (_, rows, cols, all_lanes) = maps.shape, cells.shape
+    assert lane + lanes <= all_lanes
     (tops, down), (lefts, across) = _shares(height, rows, sides), _shares(width, cols, sides)
-    cells, line = allocate(len(sides) * rows * cols * lanes), allocate(width * lanes)
+    taps, pitch = down.shape[1], width * lanes
+    line = allocate((width + taps) * NATIVE)
+    line[:] = 0
     # All grids go down the maps together, so that these are read from memory once.
-    for row in range(rows):
-        for n in range(len(sides)):
-            _blend(maps, tops[n, row] * len(line), len(line), down, n * rows + row, line, 0)
-            for col in range(cols):
-                _blend(
-                    line,
-                    lefts[n, col] * lanes,
-                    lanes,
-                    across,
-                    n * cols + col,
-                    cells,
-                    ((n * rows + row) * cols + col) * lanes,
-                )
-    return cells
+    for vector in range(0, lanes, NATIVE):
+        for row in range(rows):
+            for n in range(len(sides)):
+                k, top = n * rows + row, tops[n * rows + row]
+                whole = _TAPS if top + _TAPS <= height else 0
+                for x in range(width):
+                    at = top * pitch + x * lanes + vector
+                    store(line, x * NATIVE, _blend(maps, at, pitch, down, k * taps) if whole else splat_native(0))
+                for tap in range(whole, taps):
+                    if down[k, tap]:
+                        for x in range(width):
+                            more = load_native(maps, (top + tap) * pitch + x * lanes + vector) * item(
+                                down, k * taps + tap
+                            )
+                            store(line, x * NATIVE, load_native(line, x * NATIVE) + more)
+                for col in range(cols):
+                    j = n * cols + col
+                    at = lefts[np.uintp(j)] * NATIVE
+                    mean = _blend(line, at, NATIVE, across, j * taps)
+                    for tap in range(_TAPS, taps, _TAPS):
+                        if item(across, j * taps + tap):
+                            mean += _blend(line, at + tap * NATIVE, NATIVE, across, j * taps + tap)
+                    store(cells, (k * cols + col) * all_lanes + lane + vector, mean)

@@ -6,15 +6,18 @@ is what makes this faster than a general library that takes one channel at a tim
 """
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 import numpy as np
 import scipy.fft
+from numpy.typing import NDArray
 
 from vot_trackers.core.simd import (
     NATIVE,
     allocate,
+    empty,
     inline,
     item,
     kernel,
@@ -44,20 +47,25 @@ def _twiddles(size: int) -> Floats:
     return np.exp(-2j * np.pi * np.arange(size) / size).astype(np.complex64).view(np.float32)
 
 
-def forward(channels: Floats, window: Floats, band: tuple[int, ...] | None = None) -> Floats:
-    """The spectrum of (rows, cols, channels) real maps, each multiplied by the (rows, cols) window.
+def forward(channels: Floats, window: Floats, corner: tuple[int, int] = (0, 0)) -> Floats:
+    """The spectrum of (rows, cols, channels) real maps, each multiplied by the window.
 
-    With a `band` of (rows, cols), the result holds only that many of the lowest frequencies, in the same order.
+    A window that is smaller than the maps covers them from the `corner` (row, col).
     """
-    rows, cols, lanes = channels.shape
-    kept, half = band or (rows, cols // 2 + 1)
-    assert window.shape == (rows, cols) and lanes % NATIVE == 0 and kept <= rows and half <= cols // 2 + 1
-    spectrum = _forward(channels, np.ascontiguousarray(window, np.float32), half, _twiddles(rows), _twiddles(cols))
-    spectrum = spectrum.reshape(rows, half, 2, lanes)
-    if kept == rows:
-        return spectrum
-    spectrum[(kept + 1) // 2 : kept] = spectrum[rows - kept // 2 :]
-    return spectrum[:kept]
+    (rows, cols), lanes = window.shape, channels.shape[2]
+    spectrum = allocate(rows * (cols + 2) * lanes).reshape(rows, -1, 2, lanes)
+    _forward(channels, np.ascontiguousarray(window, np.float32), *corner, spectrum, 0, _twiddles(rows), _twiddles(cols))
+    return spectrum
+
+
+def forward_band(slabs: Iterable[Floats], lanes: int, window: Floats, band: tuple[int, ...]) -> Floats:
+    """The lowest (rows, cols) frequencies of `forward`, in the same order, for maps that come a few lanes at a time."""
+    spectrum, lane, (rows, cols) = empty(*band, 2, lanes), 0, window.shape
+    for slab in slabs:
+        _forward(slab, window, 0, 0, spectrum, lane, _twiddles(rows), _twiddles(cols))
+        lane += slab.shape[2]
+    assert lane == lanes
+    return spectrum
 
 
 def inverse(spectrum: Floats) -> Floats:
@@ -71,16 +79,25 @@ def centred_on(spectrum: Floats, dx: float, dy: float) -> Floats:
     return _turn(spectrum, float(dx), float(dy)).reshape(spectrum.shape)
 
 
-def band_magnitudes(spectrum: Complexes, bank: Floats, margin: int, maps: Floats) -> None:
-    """Filter one image with a bank of real transfer functions, and write the magnitudes to `maps`.
+class Bank:
+    """`NATIVE` real transfer functions, of which only the parts that are not zero are kept."""
 
-    `spectrum` is the image's full transform, and `bank` is (vectors, cols, rows, NATIVE). The maps start `margin`
-    pixels into the image, and may have one more vector of lanes than the bank, which becomes zero.
-    """
-    (rows, cols), (height, width, lanes) = spectrum.shape, maps.shape
-    assert bank.shape[1:] == (cols, rows, NATIVE) and lanes // NATIVE - len(bank) in (0, 1)
-    assert margin + height <= rows and margin + width <= cols
-    _band_magnitudes(spectrum.view(np.float32), bank, margin, maps, _twiddles(rows), _twiddles(cols))
+    def __init__(self, gains: Floats) -> None:
+        """`gains` is (rows, cols, NATIVE), in the order of a full transform."""
+        self._shape, columns = gains.shape[:2], np.fft.fftshift(gains, 0).transpose(1, 0, 2)
+        live = np.asarray(columns.any(2))
+        live = np.logical_or.accumulate(live, 1) & np.logical_or.accumulate(live[:, ::-1], 1)[:, ::-1]
+        self._spans = np.stack([live.argmax(1), live.sum(1)], 1) - [len(gains) // 2, 0]  # first frequency, and count
+        self._gains = empty(live.sum(), NATIVE)
+        self._gains[:] = columns[live]
+
+    def magnitudes(self, spectrum: Complexes, margin: int, height: int, width: int) -> Floats:
+        """The magnitudes of an image under each filter, from its full transform. They start `margin` pixels in."""
+        rows, cols = self._shape
+        assert spectrum.shape == self._shape and margin + height <= rows and margin + width <= cols
+        maps = empty(height, width, NATIVE)
+        _magnitudes(spectrum.view(np.float32), self._gains, self._spans, margin, maps, _twiddles(rows), _twiddles(cols))
+        return maps
 
 
 @inline
@@ -95,9 +112,38 @@ def _set(line: Floats, index: int, re: Any, im: Any) -> None:
 
 
 @inline
-def _set_turned(line: Floats, index: int, re: Any, im: Any, twiddles: Floats, turn: int) -> None:
+def _turned(re: Any, im: Any, twiddles: Floats, turn: int) -> tuple[Any, Any]:
     cos, sin = item(twiddles, 2 * turn), item(twiddles, 2 * turn + 1)
-    _set(line, index, re * cos - im * sin, re * sin + im * cos)
+    return re * cos - im * sin, re * sin + im * cos
+
+
+@inline
+def _set_turned(line: Floats, index: int, re: Any, im: Any, twiddles: Floats, turn: int) -> None:
+    re, im = _turned(re, im, twiddles, turn)
+    _set(line, index, re, im)
+
+
+@inline
+def _two(line: Floats, index: int, gap: int, a: tuple[Any, Any], b: tuple[Any, Any]) -> None:
+    """Store the transform of two elements."""
+    _set(line, index, a[0] + b[0], a[1] + b[1])
+    _set(line, index + gap, a[0] - b[0], a[1] - b[1])
+
+
+@inline
+def _four(line: Floats, at: int, gap: int) -> tuple[tuple[Any, Any], ...]:
+    """The transform of four elements."""
+    (ar, ai), (br, bi) = _get(line, at), _get(line, at + gap)
+    (cr, ci), (dr, di) = _get(line, at + 2 * gap), _get(line, at + 3 * gap)
+    sr, si, mr, mi = ar + cr, ai + ci, ar - cr, ai - ci
+    ur, ui, tr, ti = br + dr, bi + di, bi - di, dr - br
+    return (sr + ur, si + ui), (mr + tr, mi + ti), (sr - ur, si - ui), (mr - tr, mi - ti)
+
+
+@inline
+def _pitch(length: int) -> int:
+    """How far apart to keep lines in `work`. An odd distance spreads a column over the sets of the CPU's cache."""
+    return length | 1
 
 
 @uncounted
@@ -105,34 +151,19 @@ def _transform(work: Floats, source: int, twiddles: Floats) -> int:
     """Stockham FFT of the line at `source`, with the first line of `work` as scratch; returns where the result is."""
     size = len(twiddles) // 2
     target, length, stride = 0, size, 1
-    while length > 1:
-        radix = 5 if length % 5 == 0 else 3 if length % 3 == 0 else 4 if length % 4 == 0 else 2
+    while length > 8 or length == 6:
+        radix = 5 if length % 5 == 0 else 3 if length % 3 == 0 else 4
         length //= radix
-        gap = length * stride
-        if radix == 2:  # This is always the last stage, which has no twiddles.
-            for at in range(source, source + gap):
-                (ar, ai), (br, bi) = _get(work, at), _get(work, at + gap)
-                _set(work, at, ar + br, ai + bi)
-                _set(work, at + gap, ar - br, ai - bi)
-            return source
-        turn = lane = 0
+        gap, turn, lane = length * stride, 0, 0
         for at in range(source, source + gap):
             to = target + radix * turn + lane
             (ar, ai), (br, bi), (cr, ci) = _get(work, at), _get(work, at + gap), _get(work, at + 2 * gap)
             if radix == 4:
-                dr, di = _get(work, at + 3 * gap)
-                sr, si, mr, mi = ar + cr, ai + ci, ar - cr, ai - ci
-                ur, ui, tr, ti = br + dr, bi + di, bi - di, dr - br
-                if length == 1:
-                    _set(work, at, sr + ur, si + ui)
-                    _set(work, at + gap, mr + tr, mi + ti)
-                    _set(work, at + 2 * gap, sr - ur, si - ui)
-                    _set(work, at + 3 * gap, mr - tr, mi - ti)
-                    continue
-                _set(work, to, sr + ur, si + ui)
-                _set_turned(work, to + stride, mr + tr, mi + ti, twiddles, turn)
-                _set_turned(work, to + 2 * stride, sr - ur, si - ui, twiddles, 2 * turn)
-                _set_turned(work, to + 3 * stride, mr - tr, mi - ti, twiddles, 3 * turn)
+                (ar, ai), (br, bi), (cr, ci), (dr, di) = _four(work, at, gap)
+                _set(work, to, ar, ai)
+                _set_turned(work, to + stride, br, bi, twiddles, turn)
+                _set_turned(work, to + 2 * stride, cr, ci, twiddles, 2 * turn)
+                _set_turned(work, to + 3 * stride, dr, di, twiddles, 3 * turn)
             elif radix == 3:
                 sr, si, tr, ti = br + cr, bi + ci, _SIN3 * (bi - ci), _SIN3 * (cr - br)
                 mr, mi = ar - 0.5 * sr, ai - 0.5 * si
@@ -155,70 +186,76 @@ def _transform(work: Floats, source: int, twiddles: Floats) -> int:
             lane += 1
             if lane == stride:
                 turn, lane = turn + stride, 0
-        if length > 1:
-            source, target, stride = target, source, stride * radix
+        source, target, stride = target, source, stride * radix
+    # The last stage, of 2, 4 or 8, works in place.
+    for at in range(source, source + stride):
+        if length == 2:
+            _two(work, at, stride, _get(work, at), _get(work, at + stride))
+        elif length == 4:
+            for n, (re, im) in enumerate(_four(work, at, stride)):
+                _set(work, at + n * stride, re, im)
+        else:
+            even, odd = _four(work, at, 2 * stride), _four(work, at + stride, 2 * stride)
+            _two(work, at, 4 * stride, even[0], odd[0])
+            _two(work, at + stride, 4 * stride, even[1], _turned(odd[1][0], odd[1][1], twiddles, stride))
+            _two(work, at + 2 * stride, 4 * stride, even[2], (odd[2][1], odd[2][0] * -1))
+            _two(work, at + 3 * stride, 4 * stride, even[3], _turned(odd[3][0], odd[3][1], twiddles, 3 * stride))
     return source
 
 
-@uncounted
-def _columns(source: Floats, target: Floats, lanes: int, real: Any, work: Floats, twiddles: Floats) -> None:
-    """Transform along the first axis of a flat spectrum. Taking the imaginary part as `real` gives the inverse."""
-    rows, imaginary = len(twiddles) // 2, lanes - real
-    pitch = len(source) // rows
-    for col in range(0, pitch, 2 * lanes):
-        for at in range(col, col + lanes, NATIVE):
-            for row in range(rows):
-                here = at + row * pitch
-                _set(work, rows + row, load_native(source, here + real), load_native(source, here + imaginary))
-            done = _transform(work, rows, twiddles)
-            for row in range(rows):
-                re, im = _get(work, done + row)
-                store(target, at + row * pitch + real, re)
-                store(target, at + row * pitch + imaginary, im)
-
-
 @kernel
-def _forward(channels: Floats, window: Floats, half: int, down: Floats, across: Floats) -> Floats:
-    rows, cols, lanes = channels.shape
-    pitch = 2 * half * lanes
-    spectrum, work = allocate(rows * pitch), allocate(2 * max(rows, cols) * _STEP)
+def _forward(
+    channels: Floats, window: Floats, top: int, left: int, spectrum: Floats, lane: int, down: Floats, across: Floats
+) -> None:
+    (height, width, lanes), (rows, cols), (kept, half, _, all_lanes) = channels.shape, window.shape, spectrum.shape
+    assert 0 <= top <= height - rows and 0 <= left <= width - cols
+    assert lanes % NATIVE == 0 and lane + lanes <= all_lanes and kept <= rows and half <= cols // 2 + 1
+    vectors, lines, pitch = lanes // NATIVE, 2 * max(rows, cols), _pitch(rows)
+    work = allocate((lines + vectors * half * pitch) * _STEP)
     # Two real rows go through one complex transform, and are told apart by their symmetry.
     for row in range(0, rows, 2):
-        for lane in range(0, lanes, NATIVE):
+        for vector in range(vectors):
+            start = ((top + row) * width + left) * lanes + vector * NATIVE
             for col in range(cols):
-                at = (row * cols + col) * lanes + lane
-                upper, lower = load_native(channels, at), load_native(channels, at + cols * lanes)
-                _set(
-                    work,
-                    cols + col,
-                    upper * item(window, row * cols + col),
-                    lower * item(window, (row + 1) * cols + col),
-                )
+                upper = load_native(channels, start + col * lanes) * item(window, row * cols + col)
+                lower = load_native(channels, start + (width + col) * lanes) * item(window, (row + 1) * cols + col)
+                _set(work, cols + col, upper, lower)
             done = _transform(work, cols, across)
             for col in range(half):
                 (ar, ai), (br, bi) = _get(work, done + col), _get(work, done + (cols - col if col else 0))
-                at = row * pitch + 2 * col * lanes + lane
-                store(spectrum, at, (ar + br) * 0.5)
-                store(spectrum, at + lanes, (ai - bi) * 0.5)
-                store(spectrum, at + pitch, (ai + bi) * 0.5)
-                store(spectrum, at + pitch + lanes, (br - ar) * 0.5)
-    _columns(spectrum, spectrum, lanes, np.intp(0), work, down)
-    return spectrum
+                at = lines + (vector * half + col) * pitch + row
+                _set(work, at, (ar + br) * 0.5, (ai - bi) * 0.5)
+                _set(work, at + 1, (ai + bi) * 0.5, (br - ar) * 0.5)
+    for col in range(half):
+        for vector in range(vectors):
+            done = _transform(work, lines + (vector * half + col) * pitch, down)
+            for row in range(kept):
+                re, im = _get(work, done + (row if 2 * row < kept else rows - kept + row))
+                at = (row * half + col) * 2 * all_lanes + lane + vector * NATIVE
+                store(spectrum, at, re)
+                store(spectrum, at + all_lanes, im)
 
 
 @kernel
 def _inverse(spectrum: Floats, down: Floats, across: Floats) -> Floats:
     rows, half, _, lanes = spectrum.shape
-    cols, pitch = 2 * half - 2, 2 * half * lanes
-    lines, channels = allocate(rows * pitch), allocate(rows * cols * lanes)
-    work, gain = allocate(2 * max(rows, cols) * _STEP), np.float32(1 / (rows * cols))
-    _columns(spectrum.ravel(), lines, lanes, lanes, work, down)
-    for row in range(0, rows, 2):
-        for lane in range(0, lanes, NATIVE):
+    cols, pitch = 2 * half - 2, _pitch(half)
+    lines, gain = 2 * max(rows, cols), np.float32(1 / (rows * cols))
+    channels, work = allocate(rows * cols * lanes), allocate((lines + rows * pitch) * _STEP)
+    # With its parts swapped before and after, the forward transform is the inverse one.
+    for lane in range(0, lanes, NATIVE):
+        for col in range(half):
+            for row in range(rows):
+                at = (row * half + col) * 2 * lanes + lane
+                _set(work, rows + row, load_native(spectrum, at + lanes), load_native(spectrum, at))
+            done = _transform(work, rows, down)
+            for row in range(rows):
+                im, re = _get(work, done + row)
+                _set(work, lines + row * pitch + col, re, im)
+        for row in range(0, rows, 2):
             for col in range(half):
-                at = row * pitch + 2 * col * lanes + lane
-                ar, ai = load_native(lines, at), load_native(lines, at + lanes)
-                br, bi = load_native(lines, at + pitch), load_native(lines, at + pitch + lanes)
+                at = lines + row * pitch + col
+                (ar, ai), (br, bi) = _get(work, at), _get(work, at + pitch)
                 if 0 < col < half - 1:
                     _set(work, cols + col, ai + br, ar - bi)
                     _set(work, 2 * cols - col, br - ai, ar + bi)
@@ -251,28 +288,28 @@ def _turn(spectrum: Floats, dx: float, dy: float) -> Floats:
 
 
 @kernel
-def _band_magnitudes(parts: Floats, bank: Floats, margin: int, maps: Floats, down: Floats, across: Floats) -> None:
-    vectors, cols, rows, _ = bank.shape
-    height, width, lanes = maps.shape
-    pitch = cols + 1  # An odd pitch spreads a column over the sets of the CPU's cache.
-    lines = 2 * max(rows, cols)  # where the half-transformed image starts
+def _magnitudes(
+    parts: Floats, gains: Floats, spans: NDArray[np.intp], margin: int, maps: Floats, down: Floats, across: Floats
+) -> None:
+    (height, width, _), rows, cols = maps.shape, len(parts), len(spans)
+    lines, pitch, zero, n = 2 * max(rows, cols), _pitch(cols), splat_native(0), 0
     work, gain = allocate((lines + height * pitch) * _STEP), np.float32(1 / (rows * cols))
-    for vector in range(vectors):
-        # With its parts swapped, the forward transform has the magnitudes of the inverse one.
-        for col in range(cols):
-            for row in range(rows):
-                band = load_native(bank, ((vector * cols + col) * rows + row) * NATIVE)
-                at = 2 * (row * cols + col)
-                _set(work, rows + row, band * item(parts, at + 1), band * item(parts, at))
-            done = _transform(work, rows, down)
-            for row in range(height):
-                re, im = _get(work, done + margin + row)
-                _set(work, lines + row * pitch + col, re, im)
+    # With its parts swapped, the forward transform has the magnitudes of the inverse one.
+    for col in range(cols):
+        first, count = spans[col, 0], spans[col, 1]
+        for row in range(rows):
+            _set(work, rows + row, zero, zero)
+        for frequency in range(first, first + count):
+            row = frequency + rows if frequency < 0 else frequency
+            band, at = load_native(gains, n * NATIVE), 2 * (row * cols + col)
+            _set(work, rows + row, band * item(parts, at + 1), band * item(parts, at))
+            n += 1
+        done = _transform(work, rows, down) if count else rows
         for row in range(height):
-            done = _transform(work, lines + row * pitch, across)
-            for col in range(width):
-                re, im = _get(work, done + margin + col)
-                at = (row * width + col) * lanes
-                store(maps, at + vector * NATIVE, root(re * re + im * im) * gain)
-                if vector == vectors - 1 and vectors * NATIVE < lanes:
-                    store(maps, at + vectors * NATIVE, splat_native(0))
+            re, im = _get(work, done + margin + row)
+            _set(work, lines + row * pitch + col, re, im)
+    for row in range(height):
+        done = _transform(work, lines + row * pitch, across)
+        for col in range(width):
+            re, im = _get(work, done + margin + col)
+            store(maps, (row * width + col) * NATIVE, root(re * re + im * im) * gain)

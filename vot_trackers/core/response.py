@@ -6,7 +6,8 @@ import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
-from vot_trackers.core.simd import kernel
+from vot_trackers.core.linear import product
+from vot_trackers.core.simd import inline, kernel
 from vot_trackers.core.types import Complexes, Floats, Shape
 
 _STRIDE = 0.4  # cells; the longest step of a refinement
@@ -44,28 +45,38 @@ def confidence(height: float, doubtful: float) -> float:
     return max(height, 0.0) / (max(height, 0.0) + doubtful)
 
 
+@inline
+def _wave(angle: float) -> complex:
+    return complex(np.cos(angle), np.sin(angle))
+
+
 @kernel
 def refine_peak(spectrum: Complexes, dx: float, dy: float, steps: int) -> tuple[float, float, float]:
-    """Newton's method on the response's Fourier series, from (dx, dy); the start is kept if the value falls."""
+    """Newton's method on the response's Fourier series, from (dx, dy); the start is kept if the value falls.
+
+    Both sides of the response must be even.
+    """
     rows, half = spectrum.shape
     cols = 2 * half - 2
-    across = np.empty(half, np.complex128)
+    waves = np.empty((6, rows), np.float32)  # the real and imaginary parts of a wave, and of it times v and v^2
     x, y, start, value = dx, dy, 0.0, 0.0
     for step in range(steps + 1):
-        for col in range(half):
-            angle = 2 * np.pi * col / cols * x
-            across[col] = complex(np.cos(angle), np.sin(angle)) * (2 if 0 < col < half - 1 else 1)
+        turn, by = _wave(-np.pi * y) / (rows * cols), _wave(2 * np.pi / rows * y)
+        for frequency in range(-rows // 2, rows // 2):
+            v, term = 2 * np.pi / rows * frequency, turn
+            for order in range(3):
+                waves[2 * order, frequency], waves[2 * order + 1, frequency], term = term.real, term.imag, term * v
+            turn *= by
+        sums = product(waves, spectrum.view(np.float32)).view(np.complex64)
         value = gx = gy = hxx = hxy = hyy = 0.0
-        for row in range(rows):
-            plain = once = twice = 0j
-            for col in range(half):
-                term, u = spectrum[row, col] * across[col], 2 * np.pi / cols * col
-                plain, once, twice = plain + term, once + u * term, twice + u * u * term
-            v = 2 * np.pi / rows * (row if 2 * row < rows else row - rows)
-            turn = complex(np.cos(v * y), np.sin(v * y)) / (rows * cols)
-            plain, once, twice = plain * turn, once * turn, twice * turn
-            value, gx, gy = value + plain.real, gx - once.imag, gy - v * plain.imag
-            hxx, hxy, hyy = hxx - twice.real, hxy - v * once.real, hyy - v * v * plain.real
+        turn, by = 1 + 0j, _wave(2 * np.pi / cols * x)
+        for col in range(half):
+            u, weight = 2 * np.pi / cols * col, turn * (2 if 0 < col < half - 1 else 1)
+            plain, once = (sums[0, col] + 1j * sums[1, col]) * weight, (sums[2, col] + 1j * sums[3, col]) * weight
+            twice = (sums[4, col] + 1j * sums[5, col]) * weight
+            value, gx, gy = value + plain.real, gx - u * plain.imag, gy - once.imag
+            hxx, hxy, hyy = hxx - u * u * plain.real, hxy - u * once.real, hyy - twice.real
+            turn *= by
         if step == 0:
             start = value
         determinant = hxx * hyy - hxy * hxy

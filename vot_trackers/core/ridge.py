@@ -25,7 +25,7 @@ class RidgeFilter:
 
     def respond(self, sample: Floats) -> Complexes:
         """The spectrum of eq. 4's response."""
-        return correlate(self._numerator, sample) * (self._label / (self._denominator + self._regularisation))
+        return _respond(self._numerator, self._denominator, self._label, self._regularisation, sample)
 
 
 @kernel
@@ -48,6 +48,15 @@ def correlate(weights: Floats, sample: Floats) -> Complexes:
                 re += wr * zr + wi * zi
                 im += wr * zi - wi * zr
             spectrum[row, col] = complex(total(re), total(im))
+    return spectrum
+
+
+@kernel
+def _respond(numerator: Floats, denominator: Floats, label: Floats, ridge: np.float32, sample: Floats) -> Complexes:
+    spectrum = correlate(numerator, sample)
+    for row in range(len(spectrum)):
+        for col in range(spectrum.shape[1]):
+            spectrum[row, col] *= label[row, col] / (denominator[row, col] + ridge)
     return spectrum
 
 

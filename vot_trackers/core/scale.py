@@ -1,6 +1,7 @@
 """DSST's scale filter: a one-dimensional ridge filter over samples of the target at many sizes."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,12 @@ def scale_factors(count: int, step: float) -> Factors:
     return np.repeat(step ** (np.arange(count)[:, None] - count // 2), 2, axis=1)
 
 
+class Sample(NamedTuple):
+    box: Box
+    cells: Floats  # the feature's values, in a row for each size
+    spectrum: Floats  # of the windowed rows, along the scale axis; each value is a channel
+
+
 class ScaleFilter:
     def __init__(
         self,
@@ -34,11 +41,11 @@ class ScaleFilter:
         area: float,
         regularisation: float,
     ) -> None:
-        """`factors` has an odd number of rows (across, down), the middle one being (1, 1).
+        """`factors` come from `scale_factors`.
 
         `sigma` is the label's deviation in rows, and `area` the most pixels that a sample is resampled to.
         """
-        self._feature, self._factors = feature, factors
+        self._feature, self._factors, self._widest = feature, factors, factors[-1].tolist()
         shrink = min(1.0, math.sqrt(area / (box.w * box.h)))
         rows, cols = (int(min(max(side * shrink, 2 * _CELL), area / (2 * _CELL))) for side in (box.h, box.w))
         self._shape = rows, cols
@@ -46,19 +53,35 @@ class ScaleFilter:
         turns = np.fft.rfft(np.diag(np.hanning(count)), axis=0)
         self._basis = np.stack([turns.real, turns.imag], axis=1).astype(np.float32, order="C").reshape(-1, count)
         label = np.fft.rfft(np.exp(-0.5 * (np.fft.fftfreq(count, 1 / count) / sigma) ** 2)).real
+        inverse = np.fft.irfft(np.eye(2 * len(label)).view(complex), count)
+        self._inverse = np.ascontiguousarray(np.fft.fftshift(inverse, 1), np.float32)
         self._filter = RidgeFilter(label[:, None].astype(np.float32), regularisation)
         self.learn(self.sample(frame, box), 1.0)
 
-    def sample(self, frame: Frame, box: Box) -> Floats:
-        """The spectrum, along the scale axis, of the windowed samples; each feature value is a channel."""
-        cells = self._feature(frame.patches(box, self._shape, self._factors), _CELL)
-        return product(self._basis, cells.reshape(len(cells), -1)).reshape(len(self._basis) // 2, 1, 2, -1)
+    def sample(self, frame: Frame, box: Box) -> Sample:
+        return self._transformed(box, self._cells(frame, box, self._factors))
 
-    def respond(self, sample: Floats) -> Floats:
+    def resample(self, frame: Frame, box: Box, old: Sample, row: int) -> Sample:
+        """`sample`, after the box was scaled by one row of the factors. The frame's old sample has most sizes."""
+        steps = row - len(self._factors) // 2
+        if not steps or math.dist(box, old.box.scaled(*self._factors[row].tolist())) > 1e-6:  # It met a limit.
+            return self.sample(frame, box)
+        if steps > 0:
+            parts = old.cells[steps:], self._cells(frame, box, self._factors[-steps:])
+        else:
+            parts = self._cells(frame, box, self._factors[:-steps]), old.cells[:steps]
+        return self._transformed(box, np.concatenate(parts))
+
+    def respond(self, sample: Sample) -> Floats:
         """A score for each row of the factors."""
-        count = len(self._factors)
-        scores = np.fft.irfft(self._filter.respond(sample)[:, 0], count)
-        return np.concatenate([scores[count // 2 + 1 :], scores[: count // 2 + 1]])
+        return product(self._filter.respond(sample.spectrum).view(np.float32).reshape(1, -1), self._inverse)[0]
 
-    def learn(self, sample: Floats, rate: float) -> None:
-        self._filter.learn(sample, rate)
+    def learn(self, sample: Sample, rate: float) -> None:
+        self._filter.learn(sample.spectrum, rate)
+
+    def _cells(self, frame: Frame, box: Box, factors: Factors) -> Floats:
+        excerpt = frame.excerpt(box, self._shape, *self._widest)
+        return self._feature(excerpt.patches(box, self._shape, factors), _CELL).reshape(len(factors), -1)
+
+    def _transformed(self, box: Box, cells: Floats) -> Sample:
+        return Sample(box, cells, product(self._basis, cells).reshape(len(self._basis) // 2, 1, 2, -1))

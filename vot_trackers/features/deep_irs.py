@@ -1,5 +1,6 @@
 """Deep infrared signatures: the first layer of a network trained on thermal images (Gundogdu et al. 2016, 4.2)."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -35,10 +36,10 @@ class DeepIrs(PixelFeature):
         self._weights, self._biases = zeros(side, side, padded(self.channels)), zeros(padded(self.channels))
         self._weights[..., : self.channels], self._biases[: self.channels] = weights.transpose(1, 2, 0), biases
 
-    def maps(self, patch: Floats) -> Floats:
-        rows, cols = patch.shape
-        maps = _rectified(_bordered(patch, len(self._weights) // 2), rows, cols, self._weights, self._biases)
-        return maps.reshape(rows, cols, -1)
+    def slabs(self, patch: Floats) -> Iterator[Floats]:
+        (rows, cols), image = patch.shape, _bordered(patch, len(self._weights) // 2)
+        for lane in range(0, self.channels, NATIVE):
+            yield _rectified(image, rows, cols, self._weights, self._biases, lane).reshape(rows, cols, NATIVE)
 
 
 def read_filters(model: str | Path) -> tuple[Floats, Floats]:
@@ -97,22 +98,21 @@ def _bordered(patch: Floats, margin: int) -> Floats:
 
 
 @kernel
-def _rectified(image: Floats, rows: int, cols: int, weights: Floats, biases: Floats) -> Floats:
+def _rectified(image: Floats, rows: int, cols: int, weights: Floats, biases: Floats, lane: int) -> Floats:
     side, _, lanes = weights.shape
     # A row's last run spills into the next row, which is written later.
-    maps, zero = allocate((rows * cols + _RUN) * lanes), splat_native(0)
+    maps, zero = allocate((rows * cols + _RUN) * NATIVE), splat_native(0)
     for row in range(rows):
         for col in range(0, cols, _RUN):
-            for lane in range(0, lanes, NATIVE):
-                a = b = c = d = e = f = g = h = load_native(biases, lane)
-                for down in range(side):
-                    for across in range(side):
-                        weight = load_native(weights, (down * side + across) * lanes + lane)
-                        at = (row + down) * image.shape[1] + col + across
-                        a, b = a + weight * item(image, at), b + weight * item(image, at + 1)
-                        c, d = c + weight * item(image, at + 2), d + weight * item(image, at + 3)
-                        e, f = e + weight * item(image, at + 4), f + weight * item(image, at + 5)
-                        g, h = g + weight * item(image, at + 6), h + weight * item(image, at + 7)
-                for offset, value in enumerate((a, b, c, d, e, f, g, h)):
-                    store(maps, (row * cols + col + offset) * lanes + lane, maximum(value, zero))
-    return maps[: rows * cols * lanes]
+            a = b = c = d = e = f = g = h = load_native(biases, lane)
+            for down in range(side):
+                for across in range(side):
+                    weight = load_native(weights, (down * side + across) * lanes + lane)
+                    at = (row + down) * image.shape[1] + col + across
+                    a, b = a + weight * item(image, at), b + weight * item(image, at + 1)
+                    c, d = c + weight * item(image, at + 2), d + weight * item(image, at + 3)
+                    e, f = e + weight * item(image, at + 4), f + weight * item(image, at + 5)
+                    g, h = g + weight * item(image, at + 6), h + weight * item(image, at + 7)
+            for offset, value in enumerate((a, b, c, d, e, f, g, h)):
+                store(maps, (row * cols + col + offset) * NATIVE, maximum(value, zero))
+    return maps[: rows * cols * NATIVE]

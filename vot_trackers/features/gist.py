@@ -1,5 +1,6 @@
 """Gist channels: section 4.3 of Gundogdu et al. 2016, with the constants of Oliva and Torralba's toolbox."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -9,13 +10,14 @@ from numpy.typing import NDArray
 from vot_trackers.core import fft
 from vot_trackers.core.feature import PixelFeature
 from vot_trackers.core.linear import product
-from vot_trackers.core.simd import NATIVE, empty, padded, zeros
+from vot_trackers.core.simd import NATIVE, padded, zeros
 from vot_trackers.core.types import Floats
 from vot_trackers.features.intensity import centred
 
 _MARGIN = 8  # mirrored pixels around a patch
 _CUTOFF = 4.0  # of the low-pass filter g, in cycles per image
 _EPSILON = 0.2  # of eq. 6
+_FAINT = 1e-6  # A filter's smaller gains are taken as zero.
 _FINEST, _OCTAVE = 0.3, 1.85  # the first scale's frequency in cycles per pixel, and the ratio between scales
 
 
@@ -25,15 +27,16 @@ class Gist(PixelFeature):
         self._orientations, self._intensity = orientations, intensity
         self.channels = sum(orientations) + intensity
 
-    def maps(self, patch: Floats) -> Floats:
+    def slabs(self, patch: Floats) -> Iterator[Floats]:
         rows, cols = patch.shape
         height, width = fft.fast_size(rows + 2 * _MARGIN), fft.fast_size(cols + 2 * _MARGIN)
-        image = patch.take(_mirrored(rows, height), 0).take(_mirrored(cols, width), 1)
-        maps, bank = empty(rows, cols, padded(self.channels)), _bank(height, width, self._orientations)
-        fft.band_magnitudes(scipy.fft.fft2(_prefilter(image)), bank, _MARGIN, maps)
-        if self._intensity:
-            maps[:, :, self.channels - 1] = centred(patch)
-        return maps
+        logarithm = np.log(np.maximum(patch, 0) + 1).take(_mirrored(cols, width), 1).take(_mirrored(rows, height), 0)
+        spectrum, banks = scipy.fft.fft2(_prefilter(logarithm)), _banks(height, width, self._orientations)
+        for n, lane in enumerate(range(0, self.channels, NATIVE)):
+            slab = banks[n].magnitudes(spectrum, _MARGIN, rows, cols) if n < len(banks) else zeros(rows, cols, NATIVE)
+            if self._intensity and self.channels <= lane + NATIVE:
+                slab[:, :, self.channels - 1 - lane] = centred(patch)
+            yield slab
 
 
 @lru_cache(maxsize=8)
@@ -41,9 +44,8 @@ def _mirrored(length: int, size: int) -> NDArray[np.intp]:
     return np.pad(np.arange(length), (_MARGIN, size - length - _MARGIN), "symmetric")
 
 
-def _prefilter(image: Floats) -> Floats:
+def _prefilter(logarithm: Floats) -> Floats:
     """Eq. 6, on the logarithm of the grey levels."""
-    logarithm = np.log(np.maximum(image, 0) + 1)
     detail = logarithm - _low_pass(logarithm)
     return detail / (_EPSILON + np.sqrt(np.abs(_low_pass(detail * detail))))
 
@@ -65,15 +67,14 @@ def _slow_waves(size: int, side: int) -> tuple[Floats, Floats]:
 
 
 @lru_cache(maxsize=4)
-def _bank(rows: int, cols: int, orientations: tuple[int, ...]) -> Floats:
-    """The one-lobed transfer functions of eq. 7, in polar form, laid out for `band_magnitudes`."""
-    frequency = np.fft.fftfreq(cols)[:, None] + 1j * np.fft.fftfreq(rows)
-    radius, direction = np.abs(frequency), np.angle(frequency)
-    bank = zeros(padded(sum(orientations)) // NATIVE, cols, rows, NATIVE)
+def _banks(rows: int, cols: int, orientations: tuple[int, ...]) -> list[fft.Bank]:
+    """The one-lobed transfer functions of eq. 7, in polar form: a bank for each vector of channels."""
+    frequency = np.fft.fftfreq(cols) + 1j * np.fft.fftfreq(rows)[:, None]
+    radius, direction = np.abs(frequency).astype(np.float32), np.angle(frequency).astype(np.float32)
+    gains = zeros(padded(sum(orientations)), rows, cols)
     filters = [(scale, count, turn) for scale, count in enumerate(orientations) for turn in range(count)]
-    for channel, (scale, count, turn) in enumerate(filters):
-        angle = (direction + np.pi * turn / count + np.pi) % (2 * np.pi) - np.pi
-        gain = np.exp(-3.5 * (radius * _OCTAVE**scale / _FINEST - 1) ** 2 - np.pi * count**2 / 32 * angle**2)
-        # Tiny gains become zeros: denormal floats would slow the transform down.
-        bank[channel // NATIVE, :, :, channel % NATIVE] = np.where(gain > 1e-9, gain, 0)
-    return bank
+    for gain, (scale, count, turn) in zip(gains, filters, strict=False):
+        angle = np.pi - np.abs(np.pi - np.abs(direction + np.pi * turn / count))
+        exponent = 3.5 * (radius * (_OCTAVE**scale / _FINEST) - 1) ** 2 + np.pi * count**2 / 32 * angle**2
+        np.exp(-exponent, out=gain, where=exponent < -np.log(_FAINT))
+    return [fft.Bank(gains[lane : lane + NATIVE].transpose(1, 2, 0)) for lane in range(0, len(gains), NATIVE)]

@@ -1,6 +1,7 @@
 """Felzenszwalb's HOG with the arithmetic of Piotr Dollar's toolbox, as DSST and SRDCF use it."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -52,9 +53,9 @@ class PixelHog(PixelFeature):
 
     channels = 28
 
-    def maps(self, patch: Floats) -> Floats:
+    def slabs(self, patch: Floats) -> Iterator[Floats]:
         assert min(patch.shape) >= 2
-        return _pixel_hog(patch, _VOTES).reshape(*patch.shape, _WIDTH)
+        yield _pixel_hog(patch, _VOTES).reshape(*patch.shape, _WIDTH)
 
 
 @inline

@@ -1,5 +1,7 @@
 """Raw intensity."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from vot_trackers.core.feature import PixelFeature, pooled
@@ -14,5 +16,5 @@ def centred(patches: Floats) -> Floats:
 class Intensity(PixelFeature):
     channels = 1
 
-    def maps(self, patch: Floats) -> Floats:
-        return pooled(centred(patch)[None, None], 1)[0]
+    def slabs(self, patch: Floats) -> Iterator[Floats]:
+        yield pooled(centred(patch)[None, None], 1)[0]

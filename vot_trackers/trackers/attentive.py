@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
-import scipy.fft
 from numpy.typing import NDArray
 
 from vot_trackers.core import fft
+from vot_trackers.core.band import Band
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
 from vot_trackers.core.response import confidence, gaussian_spectrum, peak, refine_peak
 from vot_trackers.core.ridge import RidgeFilter
+from vot_trackers.core.simd import inline, kernel
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
@@ -57,9 +58,28 @@ def local_shifts(window: Window, options: AttentiveOptions) -> tuple[NDArray[np.
     return np.ix_(*(np.arange(-reach, reach + 1) for reach in local_reach(window, options)))
 
 
-def _stretched(response: Floats) -> Floats:
-    low, high = response.min(), response.max()
-    return (response - low) / (high - low + np.float32(1e-6))
+@inline
+def _stretch(response: Floats, share: float) -> tuple[float, float]:
+    """The offset and then the gain that take a response to 0..share."""
+    low = high = response[0, 0]
+    for value in response.ravel():
+        low, high = min(low, value), max(high, value)
+    return -low, share / (high - low + 1e-6)
+
+
+@kernel
+def _mix(semi_local: Floats, local: Floats, share: float) -> Floats:
+    """The weighted sum of two responses. The local one has zero displacement in its middle.
+
+    Each is first stretched to 0..1, since their own scales differ severalfold and depend on the scene.
+    """
+    mixed, (offset, gain) = np.empty_like(semi_local), _stretch(semi_local, 1 - share)
+    for row, col in np.ndindex(semi_local.shape):
+        mixed[row, col] = (semi_local[row, col] + offset) * gain
+    (rows, cols), (offset, gain) = local.shape, _stretch(local, share)
+    for row, col in np.ndindex(rows, cols):
+        mixed[row - rows // 2, col - cols // 2] += (local[row, col] + offset) * gain
+    return mixed
 
 
 class AttentiveTracker(Tracker):
@@ -75,47 +95,42 @@ class AttentiveTracker(Tracker):
         self._window = window = Window.around(self.box, options.padding, area, _CELL, enlarge=True)
         label = gaussian_spectrum(window.shape, options.label_sigma * window.target_side)
         self._semi_local = RidgeFilter(label, options.regularisation)
-        self._local, self._shifts = self._local_model(), local_shifts(window, options)
+        self._local, self._band = self._local_model(), Band(np.ones_like(label))
+
+        # The target's window and the four distractors' overlap, so they are cut from the channels of one wider one.
+        (rows, cols), (across, down) = window.shape, map(round, window.target)
+        self._wider = replace(window, shape=(rows + 2 * down, cols + 2 * across))
+        self._corners = (down, across), (0, across), (2 * down, across), (down, 0), (down, 2 * across)
+        self._middle = np.s_[down * _CELL : (down + rows) * _CELL, across * _CELL : (across + cols) * _CELL]
         self._learn(frame, 1.0)
 
     def _step(self, frame: Frame) -> float:
         response, height = self._respond(self._window.patch(frame, self.box))
         dx, dy, _ = peak(response)
-        x, y, _ = refine_peak(scipy.fft.rfft2(response), float(dx), float(dy), _NEWTON_STEPS)
+        x, y, _ = refine_peak(self._band.spectrum(response), float(dx), float(dy), _NEWTON_STEPS)
         self._move(*self._window.shift(self.box, x, y))
         self._learn(frame, self.options.learning_rate)
         return confidence(height, _DOUBTFUL)
 
     def _respond(self, patch: Floats) -> tuple[Floats, float]:
-        """Step 7 of the paper's procedure: R is a linear combination of C and H. Also gives the height of H.
-
-        Each is first stretched to 0..1, since their own scales differ severalfold and depend on the scene.
-        """
-        semi_local = scipy.fft.irfft2(self._semi_local.respond(self._spectrum(self._hog(patch[None], _CELL)[0])))
-        share = self.options.local_weight
-        response = (1 - share) * _stretched(semi_local)
-        response[self._shifts] += share * _stretched(self._local.respond(patch))
-        return response, float(semi_local.max())
+        """Step 7 of the paper's procedure: R is a linear combination of C and H. Also gives the height of H."""
+        sample = self._spectrum(self._hog(patch[None], _CELL)[0])
+        semi_local = self._band.response(self._semi_local.respond(sample))
+        return _mix(semi_local, self._local.respond(patch), self.options.local_weight), peak(semi_local)[2]
 
     def _learn(self, frame: Frame, rate: float) -> None:
-        """Steps 1 to 6: eq. 3 on the target, against the windows above, below, left and right of it.
-
-        The five windows overlap, so they are cut from the channels of one wider patch.
-        """
-        (rows, cols), (across, down) = self._window.shape, map(round, self._window.target)
-        wider = replace(self._window, shape=(rows + 2 * down, cols + 2 * across))
-        patch = wider.patch(frame, self.box)
+        """Steps 1 to 6: eq. 3 on the target, against the windows above, below, left and right of it."""
+        patch = self._wider.patch(frame, self.box)
         cells = self._hog(patch[None], _CELL)[0]
-        corners = (down, across), (0, across), (2 * down, across), (down, 0), (down, 2 * across)
-        spectra = (self._spectrum(cells[top : top + rows, left : left + cols].copy()) for top, left in corners)
-        self._semi_local.learn(next(spectra), rate)
-        for distractor in spectra:
-            self._semi_local.suppress(distractor, rate * self.options.distractor_weight)
-        self._local.learn(patch[down * _CELL :, across * _CELL :][: rows * _CELL, : cols * _CELL].copy(), rate)
+        target, *distractors = self._corners
+        self._semi_local.learn(self._spectrum(cells, target), rate)
+        for corner in distractors:
+            self._semi_local.suppress(self._spectrum(cells, corner), rate * self.options.distractor_weight)
+        self._local.learn(patch[self._middle].copy(), rate)
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
         patch = self._window.patch(frame, self.box)
         return self._hog(patch[None], _CELL)[0, :, :, : self._hog.channels], self._respond(patch)[0]
 
-    def _spectrum(self, cells: Floats) -> Floats:
-        return fft.forward(cells, self._window.taper)
+    def _spectrum(self, cells: Floats, corner: tuple[int, int] = (0, 0)) -> Floats:
+        return fft.forward(cells, self._window.taper, corner)

@@ -1,18 +1,20 @@
 """DSST (Danelljan et al. 2014), as in section 3.1 of Gundogdu et al. 2016."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from vot_trackers.core import fft
 from vot_trackers.core.band import Band
-from vot_trackers.core.feature import Feature
+from vot_trackers.core.feature import Feature, PixelFeature
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
 from vot_trackers.core.response import confidence, gaussian_spectrum, peak
 from vot_trackers.core.ridge import RidgeFilter
 from vot_trackers.core.scale import ScaleFilter, scale_factors
+from vot_trackers.core.simd import padded
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
@@ -65,10 +67,11 @@ class Dsst(Tracker):
         # The same along the scale axis, at the new position.
         sizes = self._scale.sample(frame, self.box)
         scores = self._scale.respond(sizes)
-        rescaled = scores.max() > scores[len(scores) // 2]
+        best = int(scores.argmax())
+        rescaled = scores[best] > scores[len(scores) // 2]
         if rescaled:
-            self._resize(self._factors[np.argmax(scores), 0])
-            sizes = self._scale.sample(frame, self.box)
+            self._resize(self._factors.item(best, 0))
+            sizes = self._scale.resample(frame, self.box, sizes, best)
 
         # Eq. 3 on samples at the new box; one that the box did not move from is the same sample.
         self._translation.learn(self._sample(frame) if dx or dy or rescaled else sample, self.options.learning_rate)
@@ -76,13 +79,16 @@ class Dsst(Tracker):
         return confidence(height, _DOUBTFUL)
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
-        return self._channels(frame)[..., : self._feature.channels], self._respond(self._sample(frame))
+        channels = np.concatenate(list(self._slabs(frame)), axis=2)
+        return channels[..., : self._feature.channels], self._respond(self._sample(frame))
 
     def _respond(self, sample: Floats) -> Floats:
         return self._band.response(self._translation.respond(sample))
 
-    def _channels(self, frame: Frame) -> Floats:
-        return self._feature(self._window.patch(frame, self.box)[None], 1)[0]
+    def _slabs(self, frame: Frame) -> Iterable[Floats]:
+        patch = self._window.patch(frame, self.box)
+        return self._feature.slabs(patch) if isinstance(self._feature, PixelFeature) else self._feature(patch[None], 1)
 
     def _sample(self, frame: Frame) -> Floats:
-        return fft.forward(self._channels(frame), self._window.taper, self._band.label.shape)
+        lanes = padded(self._feature.channels)
+        return fft.forward_band(self._slabs(frame), lanes, self._window.taper, self._band.label.shape)

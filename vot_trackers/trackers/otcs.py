@@ -1,12 +1,12 @@
 """OT-CS (Augasta and Rinosha), reconstructed: the local domain has a filter trained on selected real shifts."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from vot_trackers.core.linear import product
 from vot_trackers.core.response import gaussian
+from vot_trackers.core.simd import item, kernel
 from vot_trackers.core.solvers import cholesky_solve
-from vot_trackers.core.types import Floats
+from vot_trackers.core.types import Floats, Shape
 from vot_trackers.core.window import Window
 from vot_trackers.trackers.attentive import AttentiveOptions, AttentiveTracker, LocalModel, local_reach, local_shifts
 
@@ -27,29 +27,55 @@ class ShiftFilter:
             _pooling(rows, area[0], window.cell),
             _pooling(cols, area[1], window.cell).T.copy(),
         )
-        shifts = local_shifts(window, options)
-        self._rows = 2 * down + 1
-        self._label = gaussian(window.shape, options.label_sigma * window.target_side)[shifts].reshape(1, -1)
-        places = np.arange(area[0] * area[1]).reshape(area)
-        self._places = sliding_window_view(places, (height, width)).reshape(-1, height * width)
+        self._label = gaussian(window.shape, options.label_sigma * window.target_side)[local_shifts(window, options)]
+        self._shape = height, width
         self._moments = np.zeros((height * width, height * width), np.float32)
         self._mean = np.zeros(height * width, np.float32)
 
     def learn(self, patch: Floats, rate: float) -> None:
-        samples = self._shifted(patch)
-        self._moments += rate * (product(samples.T.copy(), samples) - self._moments)
-        self._mean += rate * (product(self._label, samples)[0] - self._mean)
+        samples = _shifted(patch, self._pool_rows, self._pool_cols, self._shape)
+        _accumulate(self._moments, self._mean, samples, self._label, np.float32(rate))
         self.weights = cholesky_solve(self._moments, self._mean, self._ridge)
 
     def respond(self, patch: Floats) -> Floats:
-        return product(self._shifted(patch), self.weights.reshape(-1, 1)).reshape(self._rows, -1)
+        samples = _shifted(patch, self._pool_rows, self._pool_cols, self._shape)
+        return product(samples, self.weights.reshape(-1, 1)).reshape(self._label.shape)
 
-    def _shifted(self, patch: Floats) -> Floats:
-        """One row for each selected shift: the cells' grey levels under the filter, with the area at unit norm."""
-        area = product(product(self._pool_rows, patch), self._pool_cols).ravel()
-        area -= area.sum() / area.size
-        area /= np.sqrt(area.dot(area)) + np.float32(1e-2)
-        return area.take(self._places)
+
+@kernel
+def _shifted(patch: Floats, pool_rows: Floats, pool_cols: Floats, shape: Shape) -> Floats:
+    """One row for each selected shift: the cells' grey levels under the filter, with the area at unit norm."""
+    area, (height, width) = product(product(pool_rows, patch), pool_cols), shape
+    (rows, cols), mean, energy = area.shape, 0.0, 0.0
+    for at in range(area.size):
+        mean += item(area, at) / area.size
+    for at in range(area.size):
+        energy += (item(area, at) - mean) ** 2
+    offset, gain = np.float32(mean), np.float32(1 / (np.sqrt(energy) + 1e-2))
+    samples, n = np.empty(((rows - height + 1) * (cols - width + 1), height * width), np.float32), 0
+    for top in range(rows - height + 1):
+        for left in range(cols - width + 1):
+            for row in range(height):
+                for col in range(width):
+                    value = item(area, (top + row) * cols + left + col)
+                    samples[np.uintp(n), np.uintp(row * width + col)] = (value - offset) * gain
+            n += 1
+    return samples
+
+
+@kernel
+def _accumulate(moments: Floats, mean: Floats, samples: Floats, label: Floats, rate: np.float32) -> None:
+    count, size = samples.shape
+    left = np.empty((size + 1, count), np.float32)  # the transposed samples, and then the label
+    for n in range(count):
+        left[size, n] = item(label, n)
+        for cell in range(size):
+            left[cell, n] = samples[n, cell]
+    sums = product(left, samples)
+    for row in range(size):
+        mean[row] += rate * (sums[size, row] - mean[row])
+        for col in range(size):
+            moments[row, col] += rate * (sums[row, col] - moments[row, col])
 
 
 def _pooling(cells: int, kept: int, cell: int) -> Floats:
