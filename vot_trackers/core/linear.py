@@ -2,16 +2,22 @@
 
 import numpy as np
 
-from vot_trackers.core.simd import LANES, item, kernel, load, splat, store
+from vot_trackers.core.simd import LANES, item, kernel, load, splat, store, uncounted
 from vot_trackers.core.types import Floats
 
 
 @kernel
 def product(left: Floats, right: Floats) -> Floats:
     """left @ right. Both must be C-contiguous."""
+    assert left.shape[1] == len(right)
+    result = np.empty((len(left), right.shape[1]), np.float32)
+    product_into(left, right, result)
+    return result
+
+
+@uncounted
+def product_into(left: Floats, right: Floats, result: Floats) -> None:
     (rows, inner), cols = left.shape, right.shape[1]
-    assert inner == len(right)
-    result = np.empty((rows, cols), np.float32)
     if cols < LANES:
         for row in range(rows):
             for col in range(cols):
@@ -19,7 +25,7 @@ def product(left: Floats, right: Floats) -> Floats:
                 for n in range(inner):
                     added += left[row, n] * right[n, col]
                 result[row, col] = added
-        return result
+        return
     # Blocks of four rows and one vector; the last ones overlap those before them.
     for start in range(0, cols, LANES):
         col = min(start, cols - LANES)
@@ -34,4 +40,3 @@ def product(left: Floats, right: Floats) -> Floats:
             store(result, second * cols + col, b)
             store(result, third * cols + col, c)
             store(result, fourth * cols + col, d)
-    return result

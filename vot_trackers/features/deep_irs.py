@@ -5,41 +5,26 @@ from pathlib import Path
 
 import numpy as np
 
+from vot_trackers.core.convolution import Convolution
 from vot_trackers.core.feature import PixelFeature
 from vot_trackers.core.networks import open_network
-from vot_trackers.core.simd import (
-    NATIVE,
-    allocate,
-    item,
-    kernel,
-    load_native,
-    maximum,
-    padded,
-    splat_native,
-    store,
-    zeros,
-)
 from vot_trackers.core.types import Floats
 from vot_trackers.errors import InputError
+from vot_trackers.features.intensity import centred
 
 FORMAT_VERSION = "1"  # of a model file; one from elsewhere, with no version, counts as this
 _MOST_CHANNELS = 64
 _PROBE = 1, 1, 96, 128
-_RUN = 8  # pixels of a row that are filtered together
 
 
 class DeepIrs(PixelFeature):
     def __init__(self, model: str | Path) -> None:
         """`model` is an ONNX file of one convolution, as `read_filters` takes it."""
         weights, biases = read_filters(model)
-        self.channels, side, _ = weights.shape
-        self._weights, self._biases = zeros(side, side, padded(self.channels)), zeros(padded(self.channels))
-        self._weights[..., : self.channels], self._biases[: self.channels] = weights.transpose(1, 2, 0), biases
+        self.channels, self._layer = len(weights), Convolution(weights, biases)
 
     def slabs(self, patch: Floats) -> Iterator[Floats]:
-        (rows, cols), image = patch.shape, _bordered(patch, len(self._weights) // 2)
-        for lane in range(0, self.channels, NATIVE):
-            yield _rectified(image, rows, cols, self._weights, self._biases, lane).reshape(rows, cols, NATIVE)
+        return self._layer.rectified(centred(patch))
 
 
 def read_filters(model: str | Path) -> tuple[Floats, Floats]:
@@ -78,41 +63,3 @@ def read_filters(model: str | Path) -> tuple[Floats, Floats]:
     if not np.allclose(noisy[0, :, ::8, ::8], expected, atol=1e-3 * np.abs(expected).max()):
         raise InputError(f"{model} must be one convolution with no padding and no activation, but it does more")
     return weights, biases
-
-
-@kernel
-def _bordered(patch: Floats, margin: int) -> Floats:
-    """The network's input: `centred` levels with the border repeated, and further to the right for the last run."""
-    rows, cols = patch.shape
-    image = np.empty((rows + 2 * margin, cols + 2 * margin + _RUN), np.float32)
-    for row in range(len(image)):
-        source, line = patch[min(max(row - margin, 0), rows - 1)], image[row]
-        inner = line[margin:]
-        for col in range(cols):
-            inner[col] = source[col] * np.float32(1 / 255) - np.float32(0.5)
-        for col in range(margin):
-            line[col] = inner[0]
-        for col in range(cols, len(inner)):
-            inner[col] = inner[cols - 1]
-    return image
-
-
-@kernel
-def _rectified(image: Floats, rows: int, cols: int, weights: Floats, biases: Floats, lane: int) -> Floats:
-    side, _, lanes = weights.shape
-    # A row's last run spills into the next row, which is written later.
-    maps, zero = allocate((rows * cols + _RUN) * NATIVE), splat_native(0)
-    for row in range(rows):
-        for col in range(0, cols, _RUN):
-            a = b = c = d = e = f = g = h = load_native(biases, lane)
-            for down in range(side):
-                for across in range(side):
-                    weight = load_native(weights, (down * side + across) * lanes + lane)
-                    at = (row + down) * image.shape[1] + col + across
-                    a, b = a + weight * item(image, at), b + weight * item(image, at + 1)
-                    c, d = c + weight * item(image, at + 2), d + weight * item(image, at + 3)
-                    e, f = e + weight * item(image, at + 4), f + weight * item(image, at + 5)
-                    g, h = g + weight * item(image, at + 6), h + weight * item(image, at + 7)
-            for offset, value in enumerate((a, b, c, d, e, f, g, h)):
-                store(maps, (row * cols + col + offset) * NATIVE, maximum(value, zero))
-    return maps[: rows * cols * NATIVE]
