@@ -41,13 +41,17 @@ def test_a_smaller_window_covers_the_maps_from_its_corner(rows, cols, top, left,
     np.testing.assert_array_equal(fft.forward(maps, window, (top, left)), fft.forward(part, window))
 
 
-@given(sizes, sizes, st.integers(1, 4), st.integers(1, 3), seeds)
-def test_a_band_is_the_lowest_frequencies_however_the_lanes_are_split(rows, cols, kept, half, seed):
-    random = np.random.default_rng(seed)
-    maps, window = random.standard_normal((rows, cols, 3 * NATIVE), np.float32), random.random((rows, cols), np.float32)
-    slabs, low = [part.copy() for part in np.split(maps, [NATIVE], 2)], np.fft.fftfreq(kept, 1 / kept).astype(int)
-    band = fft.forward_band(slabs, 3 * NATIVE, window, (kept, half))
-    np.testing.assert_array_equal(band, fft.forward(maps, window)[low, :half])
+@given(sizes, sizes, st.floats(0.3, 6), seeds)
+def test_a_bands_sample_is_the_lowest_frequencies_of_all_slabs(rows, cols, sigma, seed):
+    random, channels = np.random.default_rng(seed), 3 * NATIVE + 1
+    maps, window = random.standard_normal((rows, cols, channels), np.float32), random.random((rows, cols), np.float32)
+    band, slabs = Band(gaussian_spectrum((rows, cols), sigma)), np.split(maps, [NATIVE, 3 * NATIVE], 2)
+    kept, half = band.label.shape
+    expected = spectrum_of(maps.astype(float) * window[:, :, None])[
+        np.fft.fftfreq(kept, 1 / kept).round().astype(int), :half
+    ]
+    sample = band.sample([slab.copy() for slab in slabs], channels, window)
+    np.testing.assert_allclose(sample, expected, atol=3e-6 * np.sqrt(rows * cols))
 
 
 @given(sizes, sizes, seeds)
@@ -89,11 +93,11 @@ def test_a_filter_within_its_labels_band_responds_as_the_whole_one(rows, cols, s
     maps = np.random.default_rng(seed).standard_normal((rows, cols, NATIVE), np.float32)
     label, window = gaussian_spectrum((rows, cols), sigma), np.ones((rows, cols), np.float32)
     band, responses = Band(label), []
-    for part in label, band.label:
+    for part, transform in (label, fft.forward), (band.label, lambda x, taper: band.sample([x], NATIVE, taper)):
         model = RidgeFilter(part, 0.01)
-        model.learn(fft.forward_band([maps], NATIVE, window, part.shape), 1.0)
+        model.learn(transform(maps, window), 1.0)
         moved = np.roll(maps, (1, -2), (0, 1))
-        responses.append(model.respond(fft.forward_band([moved], NATIVE, window, part.shape)))
+        responses.append(model.respond(transform(moved, window)))
     np.testing.assert_allclose(band.response(responses[1]), np.fft.irfft2(responses[0]), atol=1e-3)
 
 

@@ -92,7 +92,7 @@ def test_cell_means_are_the_area_averages_over_centred_grids(channels, quarters,
     maps = lanes_of(np.random.default_rng(channels).normal(size=(*shape, channels)))
     fine, sides = maps.repeat(8, 0).repeat(8, 1), np.array([quarters, quarters - 1])
     slabs = [part.copy() for part in np.split(maps, [NATIVE], 2) if part.size]
-    for side, cells in zip(sides, cell_means(slabs, maps.shape[2], (rows, cols), sides / 4), strict=True):
+    for side, cells in zip(sides, cell_means(slabs, channels, (rows, cols), sides / 4), strict=True):
         top, left = 4 * shape[0] - rows * side, 4 * shape[1] - cols * side
         np.testing.assert_allclose(cells, cell_averages(fine[top:, left:], 2 * side)[:rows, :cols], atol=1e-5)
 

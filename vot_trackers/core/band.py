@@ -5,12 +5,15 @@ be computed or stored. DSST's label leaves about 43 x 22 of them, however large 
 transform is faster as two products of matrices than as a call of an FFT.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
+from vot_trackers.core import fft
 from vot_trackers.core.linear import product
 from vot_trackers.core.response import offsets
-from vot_trackers.core.simd import item, kernel
+from vot_trackers.core.simd import empty, item, kernel, padded
 from vot_trackers.core.types import Complexes, Floats
 
 _FAINT = 1e-4  # of the label's strongest frequency
@@ -29,6 +32,19 @@ class Band:
         waves = np.exp(-2j * np.pi / cols * np.outer(np.arange(cols), across)).astype(np.complex64)
         shares = np.where(2 * across % cols, 2, 1).astype(np.float32) / cols  # for the mirrored half of the spectrum
         self._across, self._back = (waves * shares).view(np.float32).T.copy(), waves.view(np.float32)
+
+    def sample(self, slabs: Iterable[Floats], channels: int, window: Floats) -> Floats:
+        """`fft.forward` within the band, of maps that come as a `PixelFeature`'s slabs."""
+        spectrum, lane = empty(*self.label.shape, 2, padded(channels)), 0
+        for slab in slabs:
+            if slab.shape[2] == 1:
+                spectrum[..., lane:] = 0
+                spectrum[..., lane] = self.spectrum(slab[:, :, 0] * window)[:, :, None].view(np.float32)
+            else:
+                fft.forward_into(spectrum, lane, slab, window)
+            lane += slab.shape[2]
+        assert padded(lane) == padded(channels)
+        return spectrum
 
     def response(self, spectrum: Complexes) -> Floats:
         """The map whose spectrum is this within the band, and zero outside it."""

@@ -62,7 +62,7 @@ class Convolution:
 
 @kernel
 def _mixed(image: Floats, tiles: int, margin: int) -> Floats:
-    """The mixed rows for each strip of results and each row of tiles. They reach further to the right, for the last run."""
+    """The mixed rows for each strip of results and row of tiles. They reach further right, for the last run."""
     rows, cols = image.shape
     strips, width = (rows + _ROWS - 1) // _ROWS, cols + tiles * _TILE + _RUN
     bordered = np.empty((strips * _ROWS + tiles * _TILE, width), np.float32)

@@ -42,11 +42,14 @@ class PixelFeature(ABC):
 
     @abstractmethod
     def slabs(self, patch: Floats) -> Iterator[Floats]:
-        """The `maps`, one or more vectors of channels at a time, since all of them can overflow the CPU's cache."""
+        """The `maps`, one or more vectors of channels at a time, since all of them can overflow the CPU's cache.
+
+        A last channel that would have a vector to itself may come without the spare lanes.
+        """
 
     def maps(self, patch: Floats) -> Floats:
         """The feature of one patch at one pixel per cell."""
-        return np.concatenate(list(self.slabs(patch)), axis=2)
+        return np.concatenate([_widened(slab) for slab in self.slabs(patch)], axis=2)
 
     def __call__(self, patches: Floats, cell: int) -> Floats:
         return pooled(np.array([self.maps(patch).transpose(2, 0, 1) for patch in patches]), cell)
@@ -63,13 +66,17 @@ def pooled(maps: NDArray[np.floating], cell: int) -> Floats:
     return cells
 
 
-def cell_means(slabs: Iterable[Floats], lanes: int, shape: Shape, sides: NDArray[np.float64]) -> Floats:
+def _widened(slab: Floats) -> Floats:
+    return pooled(slab[None, None, :, :, 0], 1)[0] if slab.shape[2] == 1 else slab
+
+
+def cell_means(slabs: Iterable[Floats], channels: int, shape: Shape, sides: NDArray[np.float64]) -> Floats:
     """Average maps over centred grids of square cells: one grid for each side, in pixels."""
-    cells, lane = empty(len(sides), *shape, lanes), 0
-    for slab in slabs:
+    cells, lane = empty(len(sides), *shape, padded(channels)), 0
+    for slab in map(_widened, slabs):
         _cell_means(slab, sides, cells, lane)
         lane += slab.shape[2]
-    assert lane == lanes
+    assert lane == padded(channels)
     return cells
 
 

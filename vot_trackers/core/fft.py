@@ -6,7 +6,6 @@ is what makes this faster than a general library that takes one channel at a tim
 """
 
 import math
-from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -58,14 +57,9 @@ def forward(channels: Floats, window: Floats, corner: tuple[int, int] = (0, 0)) 
     return spectrum
 
 
-def forward_band(slabs: Iterable[Floats], lanes: int, window: Floats, band: tuple[int, ...]) -> Floats:
-    """The lowest (rows, cols) frequencies of `forward`, in the same order, for maps that come a few lanes at a time."""
-    spectrum, lane, (rows, cols) = empty(*band, 2, lanes), 0, window.shape
-    for slab in slabs:
-        _forward(slab, window, 0, 0, spectrum, lane, _twiddles(rows), _twiddles(cols))
-        lane += slab.shape[2]
-    assert lane == lanes
-    return spectrum
+def forward_into(spectrum: Floats, lane: int, channels: Floats, window: Floats) -> None:
+    """Write as many of `forward`'s lowest frequencies as `spectrum` holds, to its channels from `lane` on."""
+    _forward(channels, window, 0, 0, spectrum, lane, _twiddles(len(window)), _twiddles(window.shape[1]))
 
 
 def inverse(spectrum: Floats) -> Floats:

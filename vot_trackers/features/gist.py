@@ -32,11 +32,14 @@ class Gist(PixelFeature):
         height, width = fft.fast_size(rows + 2 * _MARGIN), fft.fast_size(cols + 2 * _MARGIN)
         logarithm = np.log(np.maximum(patch, 0) + 1).take(_mirrored(cols, width), 1).take(_mirrored(rows, height), 0)
         spectrum, banks = scipy.fft.fft2(_prefilter(logarithm)), _banks(height, width, self._orientations)
-        for n, lane in enumerate(range(0, self.channels, NATIVE)):
-            slab = banks[n].magnitudes(spectrum, _MARGIN, rows, cols) if n < len(banks) else zeros(rows, cols, NATIVE)
-            if self._intensity and self.channels <= lane + NATIVE:
-                slab[:, :, self.channels - 1 - lane] = centred(patch)
+        spare = -sum(self._orientations) % NATIVE  # lanes of the last bank
+        for bank in banks:
+            slab = bank.magnitudes(spectrum, _MARGIN, rows, cols)
+            if self._intensity and spare and bank is banks[-1]:
+                slab[:, :, -spare] = centred(patch)
             yield slab
+        if self._intensity and not spare:
+            yield centred(patch)[:, :, None]
 
 
 @lru_cache(maxsize=8)
@@ -53,6 +56,8 @@ def _prefilter(logarithm: Floats) -> Floats:
 def _low_pass(image: Floats) -> Floats:
     """The filter is separable and passes few waves, so the image is projected onto those and back."""
     (from_rows, to_rows), (from_cols, to_cols) = (_slow_waves(size, max(image.shape)) for size in image.shape)
+    if len(from_cols) < len(from_rows):  # The axis with fewer waves meets the whole image.
+        return product(product(to_rows, product(from_rows, product(image, to_cols))), from_cols)
     return product(to_rows, product(product(product(from_rows, image), to_cols), from_cols))
 
 

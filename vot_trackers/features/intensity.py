@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vot_trackers.core.feature import PixelFeature, pooled
+from vot_trackers.core.feature import PixelFeature
 from vot_trackers.core.types import Floats
 
 
@@ -17,4 +17,4 @@ class Intensity(PixelFeature):
     channels = 1
 
     def slabs(self, patch: Floats) -> Iterator[Floats]:
-        yield pooled(centred(patch)[None, None], 1)[0]
+        yield centred(patch)[:, :, None]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vot_trackers.core import fft
 from vot_trackers.core.band import Band
 from vot_trackers.core.feature import Feature, PixelFeature
 from vot_trackers.core.frames import Frame
@@ -14,7 +13,6 @@ from vot_trackers.core.options import Options, option
 from vot_trackers.core.response import confidence, gaussian_spectrum, peak
 from vot_trackers.core.ridge import RidgeFilter
 from vot_trackers.core.scale import ScaleFilter, scale_factors
-from vot_trackers.core.simd import padded
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
@@ -90,5 +88,4 @@ class Dsst(Tracker):
         return self._feature.slabs(patch) if isinstance(self._feature, PixelFeature) else self._feature(patch[None], 1)
 
     def _sample(self, frame: Frame) -> Floats:
-        lanes = padded(self._feature.channels)
-        return fft.forward_band(self._slabs(frame), lanes, self._window.taper, self._band.label.shape)
+        return self._band.sample(self._slabs(frame), self._feature.channels, self._window.taper)

@@ -15,7 +15,6 @@ from vot_trackers.core.options import Options, option
 from vot_trackers.core.response import confidence, gaussian_spectrum, peak, refine_peak
 from vot_trackers.core.scale import scale_factors
 from vot_trackers.core.seidel import SeidelFilter
-from vot_trackers.core.simd import padded
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats
 from vot_trackers.core.window import Window
@@ -88,7 +87,7 @@ class Srdcf(Tracker):
         side = 2 * math.ceil(window.pixels[0] * factors.max() / 2)
         wider = side / window.pixels[0]
         slabs = self._feature.slabs(frame.patch(region.scaled(wider, wider), (side, side)))
-        return iter(cell_means(slabs, padded(self._feature.channels), window.shape, window.cell * factors[:, 0]))
+        return iter(cell_means(slabs, self._feature.channels, window.shape, window.cell * factors[:, 0]))
 
 
 def _search_window(box: Box, options: SrdcfOptions) -> Window:
