@@ -29,6 +29,7 @@ from vot_trackers.core.simd import (
 from vot_trackers.core.types import Complexes, Floats
 
 _STEP = 2 * NATIVE  # floats in one complex element of a scratch line
+Pair = tuple[Any, Any]  # the real and the imaginary vector of an element
 _SIN3 = math.sin(2 * math.pi / 3)
 _COS5, _SIN5 = math.cos(2 * math.pi / 5), math.sin(2 * math.pi / 5)
 _COS25, _SIN25 = math.cos(4 * math.pi / 5), math.sin(4 * math.pi / 5)
@@ -95,40 +96,41 @@ class Bank:
 
 
 @inline
-def _get(line: Floats, index: int) -> tuple[Any, Any]:
-    return load_native(line, index * _STEP), load_native(line, index * _STEP + NATIVE)
+def _get(line: Floats, index: int, ahead: int = 0) -> Pair:
+    """The element that is `ahead` of the index. A loop is faster if it leaves that distance alone."""
+    return load_native(line, (ahead * _STEP, index * _STEP)), load_native(line, (ahead * _STEP, index * _STEP + NATIVE))
 
 
 @inline
-def _set(line: Floats, index: int, re: Any, im: Any) -> None:
-    store(line, index * _STEP, re)
-    store(line, index * _STEP + NATIVE, im)
+def _set(line: Floats, index: int, re: Any, im: Any, ahead: int = 0) -> None:
+    store(line, (ahead * _STEP, index * _STEP), re)
+    store(line, (ahead * _STEP, index * _STEP + NATIVE), im)
 
 
 @inline
-def _turned(re: Any, im: Any, twiddles: Floats, turn: int) -> tuple[Any, Any]:
+def _turned(re: Any, im: Any, twiddles: Floats, turn: int) -> Pair:
     cos, sin = item(twiddles, 2 * turn), item(twiddles, 2 * turn + 1)
     return re * cos - im * sin, re * sin + im * cos
 
 
 @inline
-def _set_turned(line: Floats, index: int, re: Any, im: Any, twiddles: Floats, turn: int) -> None:
+def _set_turned(line: Floats, index: int, ahead: int, re: Any, im: Any, twiddles: Floats, turn: int) -> None:
     re, im = _turned(re, im, twiddles, turn)
-    _set(line, index, re, im)
+    _set(line, index, re, im, ahead)
 
 
 @inline
-def _two(line: Floats, index: int, gap: int, a: tuple[Any, Any], b: tuple[Any, Any]) -> None:
+def _two(line: Floats, index: int, gap: int, a: Pair, b: Pair) -> None:
     """Store the transform of two elements."""
     _set(line, index, a[0] + b[0], a[1] + b[1])
     _set(line, index + gap, a[0] - b[0], a[1] - b[1])
 
 
 @inline
-def _four(line: Floats, at: int, gap: int) -> tuple[tuple[Any, Any], ...]:
+def _four(line: Floats, at: int, gap: int) -> tuple[Pair, ...]:
     """The transform of four elements."""
-    (ar, ai), (br, bi) = _get(line, at), _get(line, at + gap)
-    (cr, ci), (dr, di) = _get(line, at + 2 * gap), _get(line, at + 3 * gap)
+    (ar, ai), (br, bi) = _get(line, at), _get(line, at, gap)
+    (cr, ci), (dr, di) = _get(line, at, 2 * gap), _get(line, at, 3 * gap)
     sr, si, mr, mi = ar + cr, ai + ci, ar - cr, ai - ci
     ur, ui, tr, ti = br + dr, bi + di, bi - di, dr - br
     return (sr + ur, si + ui), (mr + tr, mi + ti), (sr - ur, si - ui), (mr - tr, mi - ti)
@@ -151,32 +153,32 @@ def _transform(work: Floats, source: int, twiddles: Floats) -> int:
         gap, turn, lane = length * stride, 0, 0
         for at in range(source, source + gap):
             to = target + radix * turn + lane
-            (ar, ai), (br, bi), (cr, ci) = _get(work, at), _get(work, at + gap), _get(work, at + 2 * gap)
+            (ar, ai), (br, bi), (cr, ci) = _get(work, at), _get(work, at, gap), _get(work, at, 2 * gap)
             if radix == 4:
                 (ar, ai), (br, bi), (cr, ci), (dr, di) = _four(work, at, gap)
                 _set(work, to, ar, ai)
-                _set_turned(work, to + stride, br, bi, twiddles, turn)
-                _set_turned(work, to + 2 * stride, cr, ci, twiddles, 2 * turn)
-                _set_turned(work, to + 3 * stride, dr, di, twiddles, 3 * turn)
+                _set_turned(work, to, stride, br, bi, twiddles, turn)
+                _set_turned(work, to, 2 * stride, cr, ci, twiddles, 2 * turn)
+                _set_turned(work, to, 3 * stride, dr, di, twiddles, 3 * turn)
             elif radix == 3:
                 sr, si, tr, ti = br + cr, bi + ci, _SIN3 * (bi - ci), _SIN3 * (cr - br)
                 mr, mi = ar - 0.5 * sr, ai - 0.5 * si
                 _set(work, to, ar + sr, ai + si)
-                _set_turned(work, to + stride, mr + tr, mi + ti, twiddles, turn)
-                _set_turned(work, to + 2 * stride, mr - tr, mi - ti, twiddles, 2 * turn)
+                _set_turned(work, to, stride, mr + tr, mi + ti, twiddles, turn)
+                _set_turned(work, to, 2 * stride, mr - tr, mi - ti, twiddles, 2 * turn)
             else:
-                (dr, di), (er, ei) = _get(work, at + 3 * gap), _get(work, at + 4 * gap)
+                (dr, di), (er, ei) = _get(work, at, 3 * gap), _get(work, at, 4 * gap)
                 sr, si, ur, ui = br + er, bi + ei, cr + dr, ci + di
                 br, bi, cr, ci = br - er, bi - ei, cr - dr, ci - di
                 _set(work, to, ar + sr + ur, ai + si + ui)
                 mr, mi = ar + _COS5 * sr + _COS25 * ur, ai + _COS5 * si + _COS25 * ui
                 tr, ti = _SIN5 * bi + _SIN25 * ci, -_SIN5 * br - _SIN25 * cr
-                _set_turned(work, to + stride, mr + tr, mi + ti, twiddles, turn)
-                _set_turned(work, to + 4 * stride, mr - tr, mi - ti, twiddles, 4 * turn)
+                _set_turned(work, to, stride, mr + tr, mi + ti, twiddles, turn)
+                _set_turned(work, to, 4 * stride, mr - tr, mi - ti, twiddles, 4 * turn)
                 mr, mi = ar + _COS25 * sr + _COS5 * ur, ai + _COS25 * si + _COS5 * ui
                 tr, ti = _SIN25 * bi - _SIN5 * ci, _SIN5 * cr - _SIN25 * br
-                _set_turned(work, to + 2 * stride, mr + tr, mi + ti, twiddles, 2 * turn)
-                _set_turned(work, to + 3 * stride, mr - tr, mi - ti, twiddles, 3 * turn)
+                _set_turned(work, to, 2 * stride, mr + tr, mi + ti, twiddles, 2 * turn)
+                _set_turned(work, to, 3 * stride, mr - tr, mi - ti, twiddles, 3 * turn)
             lane += 1
             if lane == stride:
                 turn, lane = turn + stride, 0

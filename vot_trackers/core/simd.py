@@ -3,7 +3,8 @@
 Channels are the last axis of every feature map and spectrum, so one vector operation serves many channels. `load` and
 `splat` give a vector of `LANES` floats on any CPU, for kernels with a fixed set of channels. `load_native` and
 `splat_native` give one of `NATIVE` floats, which fits a register, for kernels that take any `padded` number of them.
-Loads and stores take a flat index into a C-contiguous float32 array and check no bounds.
+Loads and stores take a flat index into a C-contiguous float32 array and check no bounds. The index may be a pair,
+to be added. If a loop changes only the second, the CPU adds them for nothing.
 """
 
 import hashlib
@@ -31,7 +32,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered and fused, but NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz", "arcp"}, "error_model": "numpy", "nogil": True}
-_INDEX = ir.IntType(32)
+_INDEX, _PAIR = ir.IntType(32), types.UniTuple(types.intp, 2)
 _SOURCE = hashlib.sha256(Path(__file__).read_bytes()).digest()
 
 
@@ -112,8 +113,14 @@ def _is_buffer(array: Any) -> bool:
 
 
 def _pointer(context: Any, builder: Any, signature: Any, args: Any, kind: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), context.get_value_type(kind).as_pointer())
+    pointer = context.make_array(signature.args[0])(context, builder, args[0]).data
+    for offset in cgutils.unpack_tuple(builder, args[1]) if signature.args[1] == _PAIR else [args[1]]:
+        pointer = builder.gep(pointer, [offset])
+    return builder.bitcast(pointer, context.get_value_type(kind).as_pointer())
+
+
+def _index(given: Any) -> Any:
+    return _PAIR if isinstance(given, types.BaseTuple) else types.intp
 
 
 def _call(builder: Any, name: str, result: Any, args: Any, flags: tuple[str, ...] = ()) -> Any:
@@ -130,7 +137,7 @@ def _sources(lanes: int) -> tuple[Callable[..., Any], Callable[..., Any]]:
         def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             return builder.load(_pointer(context, builder, signature, args, vector), align=4)
 
-        return (vector(array, types.intp), lower) if _is_buffer(array) else None
+        return (vector(array, _index(index)), lower) if _is_buffer(array) else None
 
     def splat(_: Any, number: Any) -> Any:
         return vector(number), lambda context, builder, _, args: _spread(context, builder, args[0], number, vector)
@@ -149,7 +156,7 @@ def item(_: Any, array: Any, index: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_pointer(context, builder, signature, args, types.float32))
 
-    return (types.float32(array, types.intp), lower) if _is_buffer(array) else None
+    return (types.float32(array, _index(index)), lower) if _is_buffer(array) else None
 
 
 @_instruction
@@ -157,7 +164,9 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _pointer(context, builder, signature, args, value), align=4)
 
-    return (types.void(array, types.intp, value), lower) if _is_buffer(array) and isinstance(value, _Vector) else None
+    return (
+        (types.void(array, _index(index), value), lower) if _is_buffer(array) and isinstance(value, _Vector) else None
+    )
 
 
 @_instruction

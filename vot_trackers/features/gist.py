@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vot_trackers.core import fft
 from vot_trackers.core.feature import PixelFeature
 from vot_trackers.core.linear import product
-from vot_trackers.core.simd import NATIVE, padded, zeros
+from vot_trackers.core.simd import LANES, NATIVE, padded, zeros
 from vot_trackers.core.types import Floats
 from vot_trackers.features.intensity import centred
 
@@ -64,8 +64,9 @@ def _low_pass(image: Floats) -> Floats:
 @lru_cache(maxsize=8)
 def _slow_waves(size: int, side: int) -> tuple[Floats, Floats]:
     """A matrix whose transpose times itself is the low-pass filter along one axis, and that transpose."""
-    frequencies = np.fft.fftfreq(size)
-    frequencies = frequencies[np.abs(frequencies) * side < 5 * _CUTOFF, None]
+    frequencies = np.array(sorted(np.fft.fftfreq(size), key=abs))[:, None]
+    needed = np.count_nonzero(np.abs(frequencies) * side < 5 * _CUTOFF)
+    frequencies = frequencies[: max(needed, LANES)]  # A narrower product is slower.
     angles, gains = 2 * np.pi * frequencies * np.arange(size), np.exp2(-((frequencies * side / _CUTOFF) ** 2))
     waves = ((np.cos(angles) + np.sin(angles)) * np.sqrt(gains / size)).astype(np.float32)
     return waves, waves.T.copy()
