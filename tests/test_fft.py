@@ -6,6 +6,7 @@ from plain import spectrum_of
 
 from vot_trackers.core import fft
 from vot_trackers.core.band import Band
+from vot_trackers.core.bank import Bank
 from vot_trackers.core.response import gaussian_spectrum
 from vot_trackers.core.ridge import RidgeFilter
 from vot_trackers.core.simd import NATIVE
@@ -109,8 +110,8 @@ def test_dssts_band_does_not_grow_with_the_window():
 def test_a_bank_gives_the_magnitudes_under_each_filter(rows, cols, density, margin, seed):
     rows, cols = (fft.fast_size(side + margin) for side in (rows, cols))
     random = np.random.default_rng(seed)
-    spectrum = np.fft.fft2(random.normal(size=(rows, cols))).astype(np.complex64)
+    image = random.normal(size=(rows, cols))
     gains = random.random((rows, cols, NATIVE), np.float32) * (random.random((rows, cols, 1)) < density)
-    expected = np.abs(np.fft.ifft2(spectrum[:, :, None] * gains.astype(float), axes=(0, 1)))[margin:, margin:]
-    maps = fft.Bank(gains).magnitudes(spectrum, margin, rows - margin, cols - margin)
+    expected = np.abs(np.fft.ifft2(np.fft.fft2(image)[:, :, None] * gains, axes=(0, 1)))[margin:, margin:]
+    maps = Bank(gains).magnitudes(np.fft.rfft2(image).astype(np.complex64), margin, rows - margin, cols - margin)
     np.testing.assert_allclose(maps, expected, atol=1e-5)

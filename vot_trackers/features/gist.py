@@ -8,6 +8,7 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from vot_trackers.core import fft
+from vot_trackers.core.bank import Bank
 from vot_trackers.core.feature import PixelFeature
 from vot_trackers.core.linear import product
 from vot_trackers.core.simd import LANES, NATIVE, padded, zeros
@@ -31,7 +32,7 @@ class Gist(PixelFeature):
         rows, cols = patch.shape
         height, width = fft.fast_size(rows + 2 * _MARGIN), fft.fast_size(cols + 2 * _MARGIN)
         logarithm = np.log(np.maximum(patch, 0) + 1).take(_mirrored(cols, width), 1).take(_mirrored(rows, height), 0)
-        spectrum, banks = scipy.fft.fft2(_prefilter(logarithm)), _banks(height, width, self._orientations)
+        spectrum, banks = scipy.fft.rfft2(_prefilter(logarithm)), _banks(height, width, self._orientations)
         spare = -sum(self._orientations) % NATIVE  # lanes of the last bank
         for bank in banks:
             slab = bank.magnitudes(spectrum, _MARGIN, rows, cols)
@@ -73,7 +74,7 @@ def _slow_waves(size: int, side: int) -> tuple[Floats, Floats]:
 
 
 @lru_cache(maxsize=4)
-def _banks(rows: int, cols: int, orientations: tuple[int, ...]) -> list[fft.Bank]:
+def _banks(rows: int, cols: int, orientations: tuple[int, ...]) -> list[Bank]:
     """The one-lobed transfer functions of eq. 7, in polar form: a bank for each vector of channels."""
     frequency = np.fft.fftfreq(cols) + 1j * np.fft.fftfreq(rows)[:, None]
     radius, direction = np.abs(frequency).astype(np.float32), np.angle(frequency).astype(np.float32)
@@ -83,4 +84,4 @@ def _banks(rows: int, cols: int, orientations: tuple[int, ...]) -> list[fft.Bank
         angle = np.pi - np.abs(np.pi - np.abs(direction + np.pi * turn / count))
         exponent = 3.5 * (radius * (_OCTAVE**scale / _FINEST) - 1) ** 2 + np.pi * count**2 / 32 * angle**2
         np.exp(-exponent, out=gain, where=exponent < -np.log(_FAINT))
-    return [fft.Bank(gains[lane : lane + NATIVE].transpose(1, 2, 0)) for lane in range(0, len(gains), NATIVE)]
+    return [Bank(gains[lane : lane + NATIVE].transpose(1, 2, 0)) for lane in range(0, len(gains), NATIVE)]
