@@ -75,6 +75,22 @@ def specs(folder: Path) -> dict[str, list[str]]:
     return {name: [name] for name in ids} | {"DSST_RANDOM": [f"DSST_IRS:model={file}" for file in files]}
 
 
+def play(groups: dict[str, list[str]], data: Path) -> tuple[dict[str, Runs], list[str], list[str]]:
+    """Each group's runs on the clips of all sets, and each clip's scene and set. A group's members are repetitions."""
+    runs: dict[str, Runs] = {name: [] for name in groups}
+    scenes: list[str] = []
+    sets: list[str] = []
+    for part in SETS:
+        try:
+            more, results = compare.take_turns(chain(*groups.values()), clips.load(data / part))
+        except (InputError, OSError) as error:
+            raise SystemExit(f"error: {error}") from None
+        scenes, sets = scenes + more, sets + [part] * len(more)
+        for name, group in groups.items():
+            runs[name] += map(list, zip(*(results[spec] for spec in group), strict=True))
+    return runs, scenes, sets
+
+
 def report(runs: dict[str, Runs], scenes: list[str], sets: list[str]) -> None:
     """Print each tracker's scores on each set, and then the claims over all sets."""
     print("EAO / accuracy / failures on", ", ".join(SETS))
@@ -94,20 +110,8 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds thermal/, moving/ and crowds/")
     args = parser.parse_args(argv)
-    scenes: list[str] = []
-    sets: list[str] = []
     with tempfile.TemporaryDirectory() as folder:
-        groups = specs(Path(folder))
-        runs: dict[str, Runs] = {name: [] for name in groups}
-        for part in SETS:
-            try:
-                more, results = compare.take_turns(chain(*groups.values()), clips.load(args.data / part))
-            except (InputError, OSError) as error:
-                parser.exit(1, f"error: {error}\n")
-            scenes, sets = scenes + more, sets + [part] * len(more)
-            for name, group in groups.items():
-                runs[name] += map(list, zip(*(results[spec] for spec in group), strict=True))
-    report(runs, scenes, sets)
+        report(*play(specs(Path(folder)), args.data))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """What is particular to each of the papers' trackers."""
 
+import math
+
 import numpy as np
 import pytest
 import scipy.ndimage
@@ -228,6 +230,16 @@ def test_the_two_domains_responses_are_mixed_at_one_scale(name):
         assert (alone.min(), alone.max()) == pytest.approx((0, 1), abs=1e-3)
     assert np.abs(response(0) - response(1)).max() > 0.1
     np.testing.assert_allclose(response(0.3), 0.7 * response(0) + 0.3 * response(1), atol=1e-5)
+
+
+def test_otcss_local_filter_does_no_harm_on_its_papers_videos(real_data):
+    def precision(clip, **options):
+        estimates = follow(vot_trackers.create("OTCS", **options), clip.frames, clip.truth[0])
+        pairs = zip(estimates, clip.truth[1:], strict=True)
+        return np.mean([math.dist(estimate.box.centre, Box(*truth).centre) <= 20 for estimate, truth in pairs])
+
+    mixed, alone = np.mean([(precision(c), precision(c, local_weight=0)) for c in clips.load(real_data / "otb")], 0)
+    assert mixed > alone - 0.05
 
 
 def test_distractor_patches_weaken_the_response_to_the_neighbours():

@@ -32,7 +32,7 @@ class AttentiveOptions(Options):
     learning_rate: float = option(0.0625, 0, 1, "per frame, in both domains (paper)")
     label_sigma: float = option(0.1, 0.01, 1, "label deviation, in target sizes (context-aware DCF code)")
     distractor_weight: float = option(0.5, 0, 100, "weight of each distractor patch (context-aware Staple code)")
-    local_weight: float = option(0.6, 0, 1, "the local response's share of the sum (ours)")
+    local_weight: float = option(0.4, 0, 1, "the local response's share of the sum (ours)")
     target_cells: int = option(64, 16, 400, "area that the target is resampled to, in 4x4 cells (ours)")
 
 
