@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 import pytest
 from made_scenes import film
+from plain import texture
 
-from benchmarks import claims, clips
+from benchmarks import claims, clips, gist_alone, local_weight
 from vot_trackers.toolkit.analyses.runs import START, TRACKED, Run
 
 
@@ -47,11 +48,12 @@ def test_clips_of_one_recording_share_a_scene():
     assert [clips.Clip(name, [], []).scene for name in names] == [*["camel_11"] * 3, *["dsat_15"] * 2, "ltir_horse"]
 
 
-def judged(ours, theirs, scenes):
-    def runs(overlaps):
-        states, unknown = np.r_[START, np.full(300, TRACKED)], np.full(301, np.nan)
-        return [[Run(states, np.full(301, value), np.zeros((301, 4)), unknown, unknown)] for value in overlaps]
+def runs(overlaps):
+    states, unknown = np.r_[START, np.full(300, TRACKED)], np.full(301, np.nan)
+    return [[Run(states, np.full(301, value), np.zeros((301, 4)), unknown, unknown)] for value in overlaps]
 
+
+def judged(ours, theirs, scenes):
     ahead, interval = claims.lead(claims.Claim("A", "B"), {"A": runs(ours), "B": runs(theirs)}, list(scenes))
     return round(ahead, 3), claims.verdict(interval)
 
@@ -67,6 +69,18 @@ def test_many_clips_of_one_scene_count_as_one_piece_of_evidence():
     assert judged(ours, theirs, "aaaaaaaabc") == (0.06, "undecided")
     assert judged(ours * 3, theirs * 3, map(str, range(30))) == (0.06, "holds")
     assert judged(ours, theirs, "a" * 10) == (0.06, "undecided")
+
+
+def test_the_local_weight_is_the_smallest_within_noise_of_the_best():
+    best = np.linspace(0.2, 0.9, 8)
+    overlaps = {"0": best - 0.01, "0.2": best + [0.05, -0.06] * 4, "0.4": best, "0.6": best - 0.1}
+    assert local_weight.choose({weight: runs(each) for weight, each in overlaps.items()}, list("abcdefgh")) == "0.2"
+
+
+def test_without_its_prefilter_gist_is_linear_in_contrast():
+    patch, feature = texture((20, 30), 0), gist_alone.Gabor((12, 12))
+    assert feature.maps(patch).max() > 0.005
+    np.testing.assert_allclose(feature.maps(patch / 4 + 50), feature.maps(patch) / 4, atol=1e-6)
 
 
 def test_the_command_gives_every_claim_a_verdict(data, capsys):

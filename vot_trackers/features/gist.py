@@ -29,29 +29,32 @@ class Gist(PixelFeature):
         self.channels = sum(orientations) + intensity
 
     def slabs(self, patch: Floats) -> Iterator[Floats]:
-        rows, cols = patch.shape
-        height, width = fft.fast_size(rows + 2 * _MARGIN), fft.fast_size(cols + 2 * _MARGIN)
-        logarithm = np.log(np.maximum(patch, 0) + 1).take(_mirrored(cols, width), 1).take(_mirrored(rows, height), 0)
-        spectrum, banks = scipy.fft.rfft2(_prefilter(logarithm)), _banks(height, width, self._orientations)
+        image = self.prefiltered(patch)
+        spectrum, banks = scipy.fft.rfft2(image), _banks(*image.shape, self._orientations)
         spare = -sum(self._orientations) % NATIVE  # lanes of the last bank
         for bank in banks:
-            slab = bank.magnitudes(spectrum, _MARGIN, rows, cols)
+            slab = bank.magnitudes(spectrum, _MARGIN, *patch.shape)
             if self._intensity and spare and bank is banks[-1]:
                 slab[:, :, -spare] = centred(patch)
             yield slab
         if self._intensity and not spare:
             yield centred(patch)[:, :, None]
 
+    def prefiltered(self, patch: Floats) -> Floats:
+        """Eq. 6, on the logarithm of the `mirrored` patch."""
+        logarithm = mirrored(np.log(np.maximum(patch, 0) + 1))
+        detail = logarithm - _low_pass(logarithm)
+        return detail / (_EPSILON + np.sqrt(np.abs(_low_pass(detail * detail))))
+
+
+def mirrored(patch: Floats) -> Floats:
+    """The patch with a margin, which is wider below and to the right where a fast size needs that."""
+    return patch.take(_mirrored_indices(patch.shape[1]), 1).take(_mirrored_indices(len(patch)), 0)
+
 
 @lru_cache(maxsize=8)
-def _mirrored(length: int, size: int) -> NDArray[np.intp]:
-    return np.pad(np.arange(length), (_MARGIN, size - length - _MARGIN), "symmetric")
-
-
-def _prefilter(logarithm: Floats) -> Floats:
-    """Eq. 6, on the logarithm of the grey levels."""
-    detail = logarithm - _low_pass(logarithm)
-    return detail / (_EPSILON + np.sqrt(np.abs(_low_pass(detail * detail))))
+def _mirrored_indices(length: int) -> NDArray[np.intp]:
+    return np.pad(np.arange(length), (_MARGIN, fft.fast_size(length + 2 * _MARGIN) - length - _MARGIN), "symmetric")
 
 
 def _low_pass(image: Floats) -> Floats:
