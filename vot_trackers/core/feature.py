@@ -16,7 +16,6 @@ from vot_trackers.core.simd import (
     kernel,
     load_native,
     padded,
-    splat_native,
     store,
     zeros,
 )
@@ -74,7 +73,9 @@ def cell_means(slabs: Iterable[Floats], channels: int, shape: Shape, sides: NDAr
     """Average maps over centred grids of square cells: one grid for each side, in pixels."""
     cells, lane = empty(len(sides), *shape, padded(channels)), 0
     for slab in map(_widened, slabs):
-        _cell_means(slab, sides, cells, lane)
+        if not lane:
+            down, across = _shares(slab.shape[0], shape[0], sides), _shares(slab.shape[1], shape[1], sides)
+        _cell_means(slab, *down, *across, cells, lane)
         lane += slab.shape[2]
     assert lane == padded(channels)
     return cells
@@ -95,43 +96,70 @@ def _shares(length: int, count: int, sides: NDArray[np.float64]) -> tuple[NDArra
 
 
 @inline
-def _blend(source: Floats, at: int, step: int, shares: Floats, k: int) -> Any:
+def _five(shares: Floats, at: int) -> tuple[Any, ...]:
+    return item(shares, at), item(shares, at + 1), item(shares, at + 2), item(shares, at + 3), item(shares, at + 4)
+
+
+@inline
+def _blend(source: Floats, at: int, step: int, weights: tuple[Any, ...]) -> Any:
     """The weighted sum of `_TAPS` vectors."""
-    mean = load_native(source, at) * item(shares, k)
+    mean = load_native(source, at) * weights[0]
     for tap in range(1, _TAPS):
-        mean += load_native(source, at + tap * step) * item(shares, k + tap)
+        mean += load_native(source, (tap * step, at)) * weights[tap]
     return mean
 
 
+@inline
+def _blend_rows(maps: Floats, lane: int, top: int, shares: Floats, cell: int, line: Floats) -> None:
+    """One vector of channels at each column of the maps, averaged over the rows of a cell."""
+    (height, width, lanes), taps = maps.shape, shares.shape[1]
+    pitch, start, done = width * lanes, top * width * lanes + lane, 0
+    if top + _TAPS <= height:
+        weights, done = _five(shares, cell * taps), _TAPS
+        for x in range(width):
+            store(line, x * NATIVE, _blend(maps, start + x * lanes, pitch, weights))
+    else:
+        line[:] = 0
+    for tap in range(done, taps):
+        share = item(shares, cell * taps + tap)
+        for x in range(width if share else 0):
+            more = load_native(maps, start + tap * pitch + x * lanes) * share
+            store(line, x * NATIVE, load_native(line, x * NATIVE) + more)
+
+
+@inline
+def _blend_cols(line: Floats, lefts: NDArray[np.intp], shares: Floats, grid: int, cells: Floats, to: int) -> None:
+    """One vector of channels in a row of cells."""
+    (_, _, cols, lanes), taps = cells.shape, shares.shape[1]
+    for col in range(cols):
+        cell = grid * cols + col
+        store(cells, to + col * lanes, _blend(line, lefts[np.uintp(cell)] * NATIVE, NATIVE, _five(shares, cell * taps)))
+    for tap in range(_TAPS, taps, _TAPS):
+        for col in range(cols):
+            cell = grid * cols + col
+            if item(shares, cell * taps + tap):
+                more = _blend(line, (lefts[np.uintp(cell)] + tap) * NATIVE, NATIVE, _five(shares, cell * taps + tap))
+                store(cells, to + col * lanes, load_native(cells, to + col * lanes) + more)
+
+
 @kernel
-def _cell_means(maps: Floats, sides: NDArray[np.float64], cells: Floats, lane: int) -> None:
-    (height, width, lanes), (_, rows, cols, all_lanes) = maps.shape, cells.shape
+def _cell_means(
+    maps: Floats,
+    tops: NDArray[np.intp],
+    down: Floats,
+    lefts: NDArray[np.intp],
+    across: Floats,
+    cells: Floats,
+    lane: int,
+) -> None:
+    (_, width, lanes), (grids, rows, cols, all_lanes) = maps.shape, cells.shape
     assert lane + lanes <= all_lanes
-    (tops, down), (lefts, across) = _shares(height, rows, sides), _shares(width, cols, sides)
-    taps, pitch = down.shape[1], width * lanes
-    line = allocate((width + taps) * NATIVE)
+    line = allocate((width + across.shape[1]) * NATIVE)
     line[:] = 0
     # All grids go down the maps together, so that these are read from memory once.
     for vector in range(0, lanes, NATIVE):
         for row in range(rows):
-            for n in range(len(sides)):
-                k, top = n * rows + row, tops[n * rows + row]
-                whole = _TAPS if top + _TAPS <= height else 0
-                for x in range(width):
-                    at = top * pitch + x * lanes + vector
-                    store(line, x * NATIVE, _blend(maps, at, pitch, down, k * taps) if whole else splat_native(0))
-                for tap in range(whole, taps):
-                    if down[k, tap]:
-                        for x in range(width):
-                            more = load_native(maps, (top + tap) * pitch + x * lanes + vector) * item(
-                                down, k * taps + tap
-                            )
-                            store(line, x * NATIVE, load_native(line, x * NATIVE) + more)
-                for col in range(cols):
-                    j = n * cols + col
-                    at = lefts[np.uintp(j)] * NATIVE
-                    mean = _blend(line, at, NATIVE, across, j * taps)
-                    for tap in range(_TAPS, taps, _TAPS):
-                        if item(across, j * taps + tap):
-                            mean += _blend(line, at + tap * NATIVE, NATIVE, across, j * taps + tap)
-                    store(cells, (k * cols + col) * all_lanes + lane + vector, mean)
+            for grid in range(grids):
+                cell = grid * rows + row
+                _blend_rows(maps, vector, tops[cell], down, cell, line)
+                _blend_cols(line, lefts, across, grid, cells, cell * cols * all_lanes + lane + vector)
