@@ -25,10 +25,11 @@ from vot_trackers.core.simd import (
     store,
     zeros,
 )
-from vot_trackers.core.types import Floats
+from vot_trackers.core.types import Floats, Shape
 
 _ROWS, _TILE, _POINTS = 4, 5, 8
 _RUN = 8  # pixels of a row that are filtered together
+_SLAB = 100_000  # floats of maps that stay in the CPU's cache; to cut them finer only costs more calls
 
 
 def _powers(count: int) -> Any:
@@ -49,31 +50,36 @@ class Convolution:
         mixed = np.einsum("py,vltyx->vptxl", _powers(_TILE), filters.reshape(-1, NATIVE, tiles, _TILE, tiles * _TILE))
         self._margin, self._weights, self._biases = side // 2, zeros(*mixed.shape), zeros(lanes)
         self._weights[:] = mixed
+        self._tiles = tuple(range(tiles))  # The length of a tuple is compiled in, so the loops over it unroll.
         self._biases[:channels] = biases
 
-    def rectified(self, image: Floats) -> Iterator[Floats]:
-        """max(0, filters + biases) at each pixel, one vector of channels at a time. The image's border repeats."""
-        (rows, cols), (vectors, _, tiles, _, _) = image.shape, self._weights.shape
-        mixed = _mixed(image, tiles, self._margin)
-        for vector in range(vectors):
-            maps = _rectified(mixed, cols, self._weights, self._biases, vector)
-            yield maps[: rows * cols * NATIVE].reshape(rows, cols, NATIVE)
+    def rectified(self, image: Floats, gain: float, offset: float) -> Iterator[Floats]:
+        """max(0, filters + biases) at each pixel of `image * gain + offset`, whose border repeats.
+
+        The maps come a few vectors of channels at a time.
+        """
+        mixed = _mixed(image, gain, offset, len(self._tiles), self._margin)
+        step = max(1, _SLAB // (image.size * NATIVE))
+        for first in range(0, len(self._weights), step):
+            weights, biases = self._weights[first : first + step], self._biases[first * NATIVE :]
+            yield _rectified(mixed, image.shape, self._tiles, weights, biases)
 
 
 @kernel
-def _mixed(image: Floats, tiles: int, margin: int) -> Floats:
+def _mixed(image: Floats, gain: float, offset: float, tiles: int, margin: int) -> Floats:
     """The mixed rows for each strip of results and row of tiles. They reach further right, for the last run."""
-    rows, cols = image.shape
-    strips, width = (rows + _ROWS - 1) // _ROWS, cols + tiles * _TILE + _RUN
+    (rows, cols), times, plus = image.shape, np.float32(gain), np.float32(offset)
+    strips, width = (rows + _ROWS - 1) // _ROWS, (cols + _RUN - 1) // _RUN * _RUN + tiles * _TILE - 1
     bordered = np.empty((strips * _ROWS + tiles * _TILE, width), np.float32)
     for row in range(len(bordered)):
         start = min(max(row - margin, 0), rows - 1) * cols
-        for col in range(margin):
-            bordered[row, col] = item(image, start)
         for col in range(cols):
-            bordered[row, np.uintp(margin + col)] = item(image, start + col)
+            bordered[row, np.uintp(margin + col)] = item(image, start + col) * times + plus
+        first, last = item(bordered, row * width + margin), item(bordered, row * width + margin + cols - 1)
+        for col in range(margin):
+            bordered[row, col] = first
         for col in range(margin + cols, width):
-            bordered[row, np.uintp(col)] = item(image, start + cols - 1)
+            bordered[row, np.uintp(col)] = last
     mixed = np.empty((strips, tiles, _POINTS, width), np.float32)
     for strip in range(strips):
         for tier in range(tiles):
@@ -84,10 +90,10 @@ def _mixed(image: Floats, tiles: int, margin: int) -> Floats:
 
 @inline
 def _filter_run(
-    mixed: Floats, strip: int, col: int, weights: Floats, vector: int, point: int, products: Floats
+    mixed: Floats, strip: int, col: int, tiles: int, weights: Floats, vector: int, point: int, products: Floats
 ) -> None:
     """One mixed row under the filters' mixed row, for a run of pixels."""
-    _, tiles, _, width = mixed.shape
+    width = mixed.shape[3]
     a = b = c = d = e = f = g = h = splat_native(0)
     for tier, tile in np.ndindex(tiles, tiles):
         start = ((strip * tiles + tier) * _POINTS + point) * width + col + tile * _TILE
@@ -109,29 +115,27 @@ def _opposites(products: Floats, at: int, point: int) -> tuple[Any, Any]:
     return first + second, first - second
 
 
+@inline
+def _unmixed(products: Floats, pixel: int, bias: Any) -> tuple[Any, ...]:
+    """A pixel's four rows of results, by the transpose of `_powers(_ROWS)`."""
+    at = pixel * _POINTS * NATIVE
+    (a, b), (c, d), (e, f) = _opposites(products, at, 1), _opposites(products, at, 3), _opposites(products, at, 5)
+    a, b, first, last = a + bias, b + bias, load_native(products, at), load_native(products, at + 7 * NATIVE)
+    return first + a + c + e, b + d * 2 + f * 0.5, a + c * 4 + e * 0.25, b + d * 8 + f * 0.125 + last
+
+
 @kernel
-def _rectified(mixed: Floats, cols: int, weights: Floats, biases: Floats, vector: int) -> Floats:
-    maps, products = allocate(len(mixed) * _ROWS * cols * NATIVE), allocate(_RUN * _POINTS * NATIVE)
-    bias, zero = load_native(biases, vector * NATIVE), splat_native(0)
+def _rectified(mixed: Floats, shape: Shape, tiles: tuple[int, ...], weights: Floats, biases: Floats) -> Floats:
+    (rows, cols), lanes, zero = shape, len(weights) * NATIVE, splat_native(0)
+    maps, products = allocate(len(mixed) * _ROWS * cols * lanes), allocate(_RUN * _POINTS * NATIVE)
     for strip in range(len(mixed)):
-        for col in range(0, cols, _RUN):
-            for point in range(_POINTS):
-                _filter_run(mixed, strip, col, weights, vector, point, products)
-            # Back to four rows, by the transpose of `_powers(_ROWS)`.
-            for pixel in range(min(_RUN, cols - col)):
-                at, to = pixel * _POINTS * NATIVE, (strip * _ROWS * cols + col + pixel) * NATIVE
-                (a, b), (c, d), (e, f) = (
-                    _opposites(products, at, 1),
-                    _opposites(products, at, 3),
-                    _opposites(products, at, 5),
-                )
-                a, b, first, last = (
-                    a + bias,
-                    b + bias,
-                    load_native(products, at),
-                    load_native(products, at + 7 * NATIVE),
-                )
-                values = first + a + c + e, b + d * 2 + f * 0.5, a + c * 4 + e * 0.25, b + d * 8 + f * 0.125 + last
-                for row, value in enumerate(values):
-                    store(maps, to + row * cols * NATIVE, maximum(value, zero))
-    return maps
+        for vector in range(len(weights)):
+            bias = load_native(biases, vector * NATIVE)
+            for col in range(0, cols, _RUN):
+                for point in range(_POINTS):
+                    _filter_run(mixed, strip, col, len(tiles), weights, vector, point, products)
+                for pixel in range(min(_RUN, cols - col)):
+                    to = (strip * _ROWS * cols + col + pixel) * lanes + vector * NATIVE
+                    for row, value in enumerate(_unmixed(products, pixel, bias)):
+                        store(maps, to + row * cols * lanes, maximum(value, zero))
+    return maps[: rows * cols * lanes].reshape(rows, cols, lanes)

@@ -10,7 +10,7 @@ from vot_trackers.core.feature import PixelFeature
 from vot_trackers.core.networks import open_network
 from vot_trackers.core.types import Floats
 from vot_trackers.errors import InputError
-from vot_trackers.features.intensity import centred
+from vot_trackers.features.intensity import GAIN, OFFSET
 
 FORMAT_VERSION = "1"  # of a model file; one from elsewhere, with no version, counts as this
 _MOST_CHANNELS = 64
@@ -24,7 +24,7 @@ class DeepIrs(PixelFeature):
         self.channels, self._layer = len(weights), Convolution(weights, biases)
 
     def slabs(self, patch: Floats) -> Iterator[Floats]:
-        return self._layer.rectified(centred(patch))
+        return self._layer.rectified(patch, GAIN, OFFSET)
 
 
 def read_filters(model: str | Path) -> tuple[Floats, Floats]:

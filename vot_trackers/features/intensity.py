@@ -7,10 +7,12 @@ import numpy as np
 from vot_trackers.core.feature import PixelFeature
 from vot_trackers.core.types import Floats
 
+GAIN, OFFSET = 1 / 255, -0.5
+
 
 def centred(patches: Floats) -> Floats:
     """Grey levels as DSST scales them: -0.5..0.5."""
-    return patches * np.float32(1 / 255) - np.float32(0.5)
+    return patches * np.float32(GAIN) + np.float32(OFFSET)
 
 
 class Intensity(PixelFeature):
