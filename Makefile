@@ -12,7 +12,7 @@ TRAINING_TESTS := $(wildcard tests/test_training*.py)
 FLOOR_TESTS ?= $(wildcard $(addprefix tests/test_,camera* deep_irs* downloads* footage* report* track* video*)) \
 	tests/test_run.py::test_a_run_gives_the_right_files_in_any_folder_and_the_same_boxes_on_two_workers \
 	tests/test_run.py::test_a_cluster_finishes_although_a_worker_is_killed
-KERNEL_TESTS := $(addprefix tests/test_,$(addsuffix .py,fft filters gist hog levels response sampling seidel solvers))
+KERNEL_TESTS := $(addprefix tests/test_,$(addsuffix .py,deep_irs fft filters gist hog levels response sampling seidel solvers))
 
 .PHONY: demo test test-training test-floors test-generic lint bench bench-commands versions
 
@@ -57,7 +57,7 @@ bench-commands: .venv/installed .venv-release/installed
 versions: .venv/installed
 	$(BIN)/python -m pip install --quiet uv
 	printf 'dlib-bin\nopencv-contrib-python-headless\n' | $(BIN)/uv pip compile --quiet setup.cfg - \
-		--extra test --extra cluster --extra toolkit --universal --python-version 3.11 --no-annotate \
+		--extra test --extra cluster --extra toolkit --extra tune --universal --python-version 3.11 --no-annotate \
 		--custom-compile-command 'make versions' --output-file versions.txt $(ARGS)
 
 .venv/installed: setup.cfg versions.txt
