@@ -58,8 +58,8 @@ def encode(target, frames, codec="ffv1", pixels="gray16le", times=None, form=Non
             if isinstance(frame, np.ndarray):
                 kind = "bgr24" if frame.ndim == 3 else "gray" if frame.dtype == np.uint8 else "gray16le"
                 frame = av.VideoFrame.from_ndarray(frame, kind)
-            if not stream.codec_context.is_open:
-                stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, pixels
+            if not (encoder := stream.codec_context).is_open:
+                encoder.width, encoder.height, encoder.pix_fmt = frame.width, frame.height, pixels
             frame.pts = time
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))

@@ -113,7 +113,7 @@ def _send_rtp(frames, connection):
         stream = container.add_stream("libx264", 25, {"tune": "zerolatency", "crf": "12", "threads": "1"})
         for number, frame in enumerate(frames):
             if not number:
-                stream.height, stream.width = frame.shape
+                stream.codec_context.height, stream.codec_context.width = frame.shape
             picture = av.VideoFrame.from_ndarray(frame, "gray")
             picture.pts = number
             container.mux(stream.encode(picture))

@@ -249,10 +249,8 @@ def test_a_lost_target_is_outside_and_is_drawn_as_lost(track, two_targets):
     outside = {item.get("label"): "".join(row.get("outside") for row in item) for item in root.iter("track")}
     assert outside == {"target": "00000101", "=a<b>, &": "000101"}
     with av.open("a.mp4") as container:
-        assert (container.streams.video[0].codec_context.name, container.streams.video[0].pix_fmt) == (
-            "h264",
-            "yuv420p",
-        )
+        codec = container.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
     blue, green, red = np.moveaxis(np.array(list(open_frames("a.mp4")), int), -1, 0)
     assert ((red > np.maximum(blue, green) + 130).sum((1, 2)) > 200).tolist() == [False] * 5 + [True, False]
 

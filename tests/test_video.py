@@ -45,6 +45,13 @@ def test_alpha_is_left_out(tmp_path, name):
     np.testing.assert_array_equal(list(open_frames(path)), film(3, np.uint16), strict=True)
 
 
+def test_tags_need_not_be_utf_8(tmp_path):
+    path = encode(tmp_path / "a.avi", film(3, np.uint16))
+    assert b"Lavf" in path.read_bytes()  # the tag that names the encoder
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Café".encode("latin-1")))
+    np.testing.assert_array_equal(list(open_frames(path)), film(3, np.uint16), strict=True)
+
+
 def test_deep_colour_comes_as_bgr(tmp_path):
     rgb = np.stack(film(3, np.uint16), axis=-1)
     path = encode(tmp_path / "a.mkv", [av.VideoFrame.from_ndarray(rgb, "rgb48le")], pixels="gbrp16le")

@@ -41,8 +41,8 @@ class Recorder:
         rate = Fraction(fps).limit_denominator(1001)
         stream = self._container.add_stream(codec, rate, {**options, "g": str(max(round(2 * fps), 12))})
         assert isinstance(stream, av.VideoStream)
-        self._stream, (stream.width, stream.height), stream.pix_fmt = stream, size, pixel_format
-        stream.codec_context.thread_count = 1
+        self._stream, encoder = stream, stream.codec_context
+        (encoder.width, encoder.height), encoder.pix_fmt, encoder.thread_count = size, pixel_format, 1
         try:
             self._container.start_encoding()
         except av.FFmpegError as error:

@@ -22,6 +22,8 @@ from vot_trackers.footage.sources.stream import Exposure, Exposures, Footage, Li
 # Without these, FFmpeg studies seconds of a stream before it gives the first frame.
 HURRY = {"analyzeduration": "200000", "fpsprobesize": "0"}
 _TEXT_ART = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg would play a text file.
+# Before release 19, PyAV by default refuses a file whose tags are not UTF-8.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if hasattr(av.container.Container, "metadata_errors") else {}
 _UNSTATED = 2**30  # the length that an AVI claims when it is written to a pipe
 _UNEVEN = 1.6  # frame periods between two frames
 _log = logging.getLogger(__name__)
@@ -38,7 +40,7 @@ def read_video(
 ) -> Iterator[Footage]:
     """`source` and `settings` are for `av.open`. `head` is its first bytes, and `size` counts them all at the end."""
     try:
-        container = av.open(source, "r", metadata_errors="ignore", **settings)
+        container = av.open(source, "r", **_ANY_TAGS, **settings)
     except av.FFmpegError as error:
         if is_container(head):
             raise InputError(f"{name} is damaged or cut short ({error.strerror})") from None
