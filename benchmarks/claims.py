@@ -3,13 +3,13 @@
 import argparse
 import tempfile
 from collections.abc import Callable
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks import clips, compare, contestants, supervised
+from benchmarks import clips, compare, contestants, irs_patches, supervised
 from benchmarks.random_filters import write_control
 from vot_trackers import InputError, catalog
 from vot_trackers.toolkit.analyses import bootstrap, eao
@@ -62,6 +62,14 @@ def lead(claim: Claim, runs: dict[str, Runs], scenes: list[str]) -> tuple[float,
     return float(leads[0]), bootstrap.interval(leads[1:], len(names))
 
 
+def fair_part(claim: Claim, runs: dict[str, Runs], scenes: list[str]) -> tuple[dict[str, Runs], list[str]]:
+    """The runs and scenes that may judge a claim. Deep-IRS is not judged on scenes that it may have learnt from."""
+    pair = claim.better, claim.worse
+    learnt = any(name.endswith("_IRS") for name in pair)
+    kept = [not (learnt and irs_patches.seen(scene)) for scene in scenes]
+    return {name: list(compress(runs[name], kept)) for name in pair}, list(compress(scenes, kept))
+
+
 def verdict(interval: bootstrap.Interval | None) -> str:
     if interval is None or interval[0] <= 0 <= interval[1]:
         return "undecided"
@@ -98,12 +106,14 @@ def report(runs: dict[str, Runs], scenes: list[str], sets: list[str]) -> None:
         parts = ([clip[0] for clip, its in zip(each, sets, strict=True) if its == part] for part in SETS)
         cells = (f"{s.eao:.3f} / {s.accuracy:.3f} / {s.failures:<4}" for s in map(supervised.score, parts))
         print(f"{name:11}", *cells, sep="  ")
-    print(f"\nLeads over {len(scenes)} clips of {len(set(scenes))} scenes, with 95% intervals")
+    print(f"\nLeads with 95% intervals, from {len(scenes)} clips of {len(set(scenes))} scenes")
     for claim in CLAIMS:
-        ahead, interval = lead(claim, runs, scenes)
+        fair_runs, fair_scenes = fair_part(claim, runs, scenes)
+        ahead, interval = lead(claim, fair_runs, fair_scenes)
         low, high = interval or (np.nan, np.nan)
         words = f"{claim.better} over {claim.worse} in {claim.measure.__name__.replace('_', ' ')}"
-        print(f"{words:48} {ahead:+9.3f} {low:+9.3f} {high:+9.3f}  {verdict(interval)}")
+        count = len(set(fair_scenes))
+        print(f"{words:48} {count:3} scenes {ahead:+9.3f} {low:+9.3f} {high:+9.3f}  {verdict(interval)}")
 
 
 def main(argv: list[str] | None = None) -> None:

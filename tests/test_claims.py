@@ -71,6 +71,16 @@ def test_many_clips_of_one_scene_count_as_one_piece_of_evidence():
     assert judged(ours, theirs, "a" * 10) == (0.06, "undecided")
 
 
+@pytest.mark.parametrize("pair", [("DSST_IRS", "DSST_HOG"), ("SRDCF_HOG", "SRDCF_IRS"), ("OTCS", "OTBMR")])
+def test_only_deep_irs_is_kept_from_the_scenes_that_it_learnt_from(pair):
+    scenes = ["camel_05", "camel_03", "halmstad_drone_034", "halmstad_bird_022", "camel_14"]
+    played = {pair[0]: runs([0.9, 0.5, 0.9, 0.5, 0.9]), pair[1]: runs([0.5] * 5)}
+    claim = claims.Claim(*pair)
+    fair_runs, fair_scenes = claims.fair_part(claim, played, scenes)
+    expected = (scenes, 0.24) if "OTCS" in pair else (["camel_03", "halmstad_bird_022"], 0)
+    assert (fair_scenes, round(claims.lead(claim, fair_runs, fair_scenes)[0], 3)) == expected
+
+
 def test_the_local_weight_is_the_smallest_within_noise_of_the_best():
     best = np.linspace(0.2, 0.9, 8)
     overlaps = {"0": best - 0.01, "0.2": best + [0.05, -0.06] * 4, "0.4": best, "0.6": best - 0.1}
@@ -84,7 +94,9 @@ def test_without_its_prefilter_gist_is_linear_in_contrast():
 
 
 def test_the_command_gives_every_claim_a_verdict(data, capsys):
+    (data / "crowds/camel_07").rename(data / "crowds/camel_05")
     claims.main([str(data)])
     lines = capsys.readouterr().out.splitlines()
     assert "3 clips of 3 scenes" in lines[-len(claims.CLAIMS) - 1]
+    assert all(("2 scenes" if "_IRS" in line else "3 scenes") in line for line in lines[-len(claims.CLAIMS) :])
     assert {line.split()[-1] for line in lines[-len(claims.CLAIMS) :]} <= {"holds", "reversed", "undecided"}

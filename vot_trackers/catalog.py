@@ -90,7 +90,7 @@ def _srdcf_irs() -> Recipe:
     from vot_trackers.features.deep_irs import DeepIrs
     from vot_trackers.trackers.srdcf import Srdcf, SrdcfOptions
 
-    return lambda options, network: Srdcf(options, DeepIrs(network.model), 0.25), SrdcfOptions, _Network
+    return lambda options, network: Srdcf(options, DeepIrs(network.model), 0.3), SrdcfOptions, _Network
 
 
 def _mosse() -> Recipe:
