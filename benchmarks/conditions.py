@@ -28,6 +28,7 @@ class Take:
     zooms: Numbers | None = None
     curves: NDArray[np.uint8] | None = None  # the grey level that each level becomes
     graphics: Pixels | None = None  # a grey picture and its mask
+    clock: tuple[int, int] | None = None  # where a line of text with a running number starts
     held: range = range(0)  # frames that repeat the one before
 
     @classmethod
@@ -47,6 +48,9 @@ class Take:
             frames = [cv2.LUT(frame, curve) for frame, curve in zip(frames, self.curves, strict=True)]
         if self.graphics is not None:
             frames = [cv2.copyTo(self.graphics[0], self.graphics[1], frame.copy()) for frame in frames]
+        if self.clock:
+            for index, frame in enumerate(frames):
+                cv2.putText(frame, f"AZ {7.3 * (index // 9):05.1f}", self.clock, cv2.FONT_HERSHEY_PLAIN, 1.1, 255)
         for index in self.held:
             frames[index], boxes[index] = frames[index - 1], boxes[index - 1]
         return frames, boxes
@@ -129,12 +133,13 @@ def gain(take: Take, rng: Generator) -> None:
 
 
 def reticle(take: Take, rng: Generator) -> None:
-    """A gimbal that keeps the target about a burnt-in mark: a cross, a ring or a square, with or without an outline."""
+    """A gimbal that keeps the target about a burnt-in mark: a cross, a ring or a square. A readout runs nearby."""
     count, (cols, rows) = len(take.frames), take.size.astype(int)
     mark = rng.uniform(0.35, 0.65, 2) * take.size
     side = np.nanmedian(np.sqrt(take.boxes[:, 2:].prod(axis=1)))
     take.aims = take.path(0) + take.size / 2 - mark + 0.7 * side * _wander(rng, count, 60)
     take.graphics = np.zeros((2, rows, cols), np.uint8)
+    take.clock = int(rng.uniform(0, 0.7) * cols), int(rng.choice([16, rows - 8]))
     centre, radius, shape = mark.astype(int).tolist(), int(rng.uniform(0.03, 0.07) * cols), rng.integers(4)
     for level, width in [(0, 3), (255, 1)][rng.random() < 0.4 :]:
         for layer, value in zip(take.graphics, (level, 255), strict=True):
