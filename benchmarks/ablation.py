@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from benchmarks import contestants, recordings, unattended
-from vot_trackers.trackers.tircf import Tircf, TircfOptions, camera, flow, motion
+from vot_trackers.trackers.tircf import Tircf, TircfOptions, camera, flow, motion, rules, state
+from vot_trackers.trackers.tircf.judge import Judge
 from vot_trackers.trackers.tircf.parameters import Parameters
 
 
@@ -25,18 +26,26 @@ class Part(NamedTuple):
 
 PARTS = {
     "camera motion": Part("away", patched=partial(patch.object, camera, "_FEWEST", 10**6)),
-    "zoom steps": Part("operator", patched=partial(patch.object, camera.jumps, "zoom_steps", lambda *_: [])),
+    "zoom steps": Part("operator", patched=partial(patch.object, camera.jumps, "is_new", lambda *_: False)),
     "polarity": Part("operator", patched=partial(patch.object, camera, "tone_jump", lambda *_: None)),
     "gain jumps": Part("gain", patched=partial(patch.object, camera, "GAIN_JUMP", 10**6)),
     "graphics": Part("reticle", patched=partial(patch.object, camera.graphics, "_LARGEST", 0)),
     "search": Part("away", (("search_reach", 0),)),
+    "search by motion": Part("away", (("search.motion", 0),)),
+    "leads": Part("away", patched=partial(patch.object, state.State, "watch", lambda *_: None)),
+    "trial": Part("away", patched=partial(patch.object, state, "_TRIAL", 0)),
+    "impatience": Part("away", patched=partial(patch.object, rules, "_IMPATIENCE", 0)),
+    "absence": Part("away", patched=partial(patch.object, rules, "_ABSENCE", 0)),
     "quick velocities": Part(
         "slow", patched=partial(patch.object, motion.Motion, "_steps", lambda m, c: [c + m.steady] * 3)
     ),
     "flow": Part("plain", patched=partial(patch.object, flow, "measure", lambda *_: None)),
     "gate": Part("plain", (("filter.gate", 0),)),
     "rivals": Part("plain", (("learning.rival", 2),)),
-    "compared peaks": Part("plain", (("proposal.competing", 2),)),
+    "inertia": Part("plain", patched=partial(patch.object, rules, "_INERTIA", 0)),
+    "hunger": Part("plain", patched=partial(patch.object, rules, "_HUNGER", 0)),
+    "solitude": Part("jolted", (("learning.lone", 0),), partial(patch.object, rules, "_SOLITUDE", 0)),
+    "glances": Part("plain", (("glance.most", 0),)),
     "outline": Part("plain", (("fit.outline_shift", 0), ("fit.outline_size", 0))),
     "refiner": Part("plain", (("fit.refiner_shift", 0), ("fit.refiner_size", 0), ("fit.refiner_aspect", 0))),
     "free aspect": Part("plain", (("aspect_gain", 0),)),
@@ -44,11 +53,11 @@ PARTS = {
 
 
 @contextmanager
-def without(name: str) -> Iterator[Tircf]:
+def without(name: str, judge: Judge | None = None) -> Iterator[Tircf]:
     part = PARTS[name]
     options = TircfOptions(**{key: value for key, value in part.values if "." not in key})
     with part.patched():
-        yield Tircf(options, Parameters().changed({key: value for key, value in part.values if "." in key}))
+        yield Tircf(options, Parameters().changed({key: value for key, value in part.values if "." in key}), judge)
 
 
 def main() -> None:

@@ -22,8 +22,9 @@ from vot_trackers.training.refiner import network
 from vot_trackers.training.refiner.examples import Examples
 from vot_trackers.training.tracks import Track, shares
 
-_MIX = {"plain": 0.42, "handheld": 0.07, "jolted": 0.1, "away": 0.13, "slow": 0.15, "reticle": 0.07, "operator": 0.06}
+_MIX = {"plain": 0.38, "handheld": 0.06, "jolted": 0.1, "away": 0.2, "slow": 0.14, "reticle": 0.07, "operator": 0.05}
 _LENGTHS = 50, 220  # frames of a run
+_MEMBERS = 3  # networks whose mean is the judge
 _HOPELESS = 60  # frames in a row off a visible target, after which a run has nothing more to teach
 
 
@@ -67,7 +68,11 @@ def train_judge(tracks: Sequence[Track], rounds: Sequence[int], steps: int, seed
     for number, frames in enumerate(rounds, 1):
         lessons.append(collect(tracks, weights, frames, rng))
         gathered = judge.Lessons(*map(np.concatenate, zip(*lessons, strict=True)))
-        weights = judge.train(gathered, steps if number == len(rounds) else steps // 6, seed)
+        weights = (
+            judge.train(gathered, steps, seed, _MEMBERS)
+            if number == len(rounds)
+            else judge.train(gathered, steps // 4, seed)
+        )
     assert weights
     return weights
 
@@ -90,7 +95,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if args.network == "refiner":
         network.export(network.train(Examples(tracks, args.seed), args.steps or 24_000, args.seed), args.out)
     else:
-        np.savez(args.out, **train_judge(tracks, args.rounds, args.steps or 9_000, args.seed))  # type: ignore[arg-type]
+        np.savez(args.out, **train_judge(tracks, args.rounds, args.steps or 7_000, args.seed))  # type: ignore[arg-type]
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from vot_trackers import Box, create
 from vot_trackers.core import fft
 from vot_trackers.features import thermal
 from vot_trackers.trackers.tircf.alignment import align
+from vot_trackers.trackers.tircf.salience import salience
 from vot_trackers.trackers.tircf.search import match
 
 START = Box(30, 45, 16, 22)
@@ -88,6 +89,16 @@ def test_matching_is_a_normalised_correlation(rows, cols, contrast):
     spread = scipy.ndimage.generic_filter(image, np.var, template.shape, mode="nearest") * template.size
     expected = scipy.ndimage.correlate(image, template, mode="nearest") / np.sqrt(energy * spread.clip(energy / 4))
     assert np.allclose(match(image, template), expected, atol=5e-3)
+
+
+@given(seed=st.integers(0, 99), cols=st.sampled_from([3, 5, 9]), rows=st.sampled_from([3, 7]))
+def test_salience_matches_its_plain_twin(seed, cols, rows):
+    patch = np.random.default_rng(seed).uniform(0, 255, (48, 48)).astype("f")
+    cells = patch.reshape(16, 3, 16, 3).mean((1, 3), dtype=float)
+    fine = scipy.ndimage.correlate(cells, np.outer([1, 2, 1], [1, 2, 1]) / 16, mode="mirror")
+    detail = (fine - scipy.ndimage.uniform_filter(cells, (rows, cols), mode="mirror")) ** 2
+    expected = scipy.ndimage.correlate(detail, np.ones((rows, cols)), mode="constant") / (detail + 0.05).sum()
+    assert np.allclose(salience(patch, 3, (cols, rows)), expected, atol=1e-4)
 
 
 def test_follows_strong_shrinking_over_still_clutter():

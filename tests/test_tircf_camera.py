@@ -9,8 +9,8 @@ from made_scenes import follow, render, texture
 
 from benchmarks.ablation import without
 from vot_trackers import Box, InputError, create
-from vot_trackers.trackers.tircf.camera import Camera
-from vot_trackers.trackers.tircf.camera.blocks import agree
+from vot_trackers.trackers.tircf.camera import Camera, jumps
+from vot_trackers.trackers.tircf.camera.blocks import agree, middle_shift
 from vot_trackers.trackers.tircf.camera.painting import Painter
 from vot_trackers.trackers.tircf.camera.warp import Warp
 
@@ -70,13 +70,30 @@ def test_blocks_recover_a_small_warp_under_any_gain_and_despite_a_large_mover(zo
         assert abs(found.warp.point(corner) - warp.point(corner)) < 0.12
 
 
+@given(seed=st.integers(0, 99), dx=st.floats(-1.5, 1.5), dy=st.floats(-1.5, 1.5))
+def test_the_middle_block_gives_a_small_shift_and_refuses_another_picture(seed, dx, dy):
+    scene = (30 * texture(np.random.default_rng(seed), (90, 90), 2)).astype("f")
+    before, after, other = (seen(scene, Warp(1, x - 10, y - 10), (24, 24)) for x, y in ((0, 0), (dx, dy), (-40, -40)))
+    assert abs(middle_shift(before, after, 1.0) - complex(dx, dy)) < 0.15
+    assert middle_shift(before, other, 1.0) is None
+
+
+def test_only_a_picture_with_new_details_is_searched_for_a_step_of_the_zoom():
+    before, same, zoomed = (
+        seen(WORLD[n], HOME.then(Warp.about(100, 80, zoom))).astype("f") for n, zoom in enumerate([1, 1, 1.4])
+    )
+    assert jumps.is_new(before, zoomed) and not jumps.is_new(before, 0.7 * same + 40)
+
+
 @given(seed=st.integers(0, 99))
 def test_blocks_of_noise_agree_on_nothing(seed):
     before, after = np.random.default_rng(seed).normal(100, 9, (2, 128, 160)).astype("f")
     assert agree(before, after, Warp()).blocks < 3
 
 
-@pytest.mark.parametrize("change", [Warp(1, 37, -21), *(Warp.about(100, 80, zoom, 4, -3) for zoom in (0.6, 1.3, 2.4))])
+@pytest.mark.parametrize(
+    "change", [Warp(1, 37, -21), *(Warp.about(100, 80, zoom, 4, -3) for zoom in (0.5, 0.6, 1.3, 2.03, 2.4))]
+)
 def test_a_slew_or_a_step_of_the_zoom_is_measured(change):
     *calm, last = shots([seen(frame, HOME) for frame in WORLD[:4]] + [seen(WORLD[4], HOME.then(change))])
     assert all(shot.warp == Warp() and shot.firm for shot in calm)
@@ -169,3 +186,12 @@ def test_painting_stays_within_the_clear_pixels_and_changes_no_other(seed, depth
     mask, clean = random.random((12, 15)) < 0.2, random.integers(50, 90, (12, 15, depth), np.uint8)
     painted = Painter(mask).paint(np.where(mask[:, :, None], np.uint8(255), clean))
     assert np.array_equal(painted[~mask], clean[~mask]) and painted.min() >= 50 and painted.max() < 90
+
+
+@given(row=st.integers(1, 9), col=st.integers(1, 9), across=st.floats(-4, 4), down=st.floats(-4, 4))
+def test_painting_restores_a_slope_under_a_line(row, col, across, down):
+    rows, cols = np.mgrid[:11, :14]
+    slope, mask = (across * cols + down * rows).astype("f"), (rows == row) & (cols >= col) & (cols < col + 3)
+    errors = np.abs(Painter(mask).paint(np.where(mask, 99, slope)) - slope)[mask]
+    # The pixels above and below cancel. An end also takes the one beside it and, at half weight, a diagonal one.
+    assert errors.max() <= (1.5 * abs(across) + 0.5 * abs(down)) / 3.5 + 1e-4

@@ -11,11 +11,9 @@ from benchmarks.ablation import without
 from vot_trackers import Box, MultiTracker, create
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.levels import Levels
-from vot_trackers.trackers.tircf import Tircf, TircfOptions, flow, memory, rivals
+from vot_trackers.trackers.tircf import TircfOptions, flow, memory, rivals
 from vot_trackers.trackers.tircf.camera import Camera
 from vot_trackers.trackers.tircf.camera.warp import Warp
-from vot_trackers.trackers.tircf.candidates import Kind
-from vot_trackers.trackers.tircf.judge import Judge
 from vot_trackers.trackers.tircf.motion import Motion
 from vot_trackers.trackers.tircf.parameters import Parameters
 from vot_trackers.trackers.tircf.pictures import Picture, Sight
@@ -161,6 +159,17 @@ def test_two_targets_do_not_end_up_on_one_object():
     assert sum(estimate.box.overlap(stays[-1]) > 0.3 for estimate in last.values()) == 1
 
 
+def test_a_lost_target_does_not_leap_onto_a_distant_one_that_is_being_followed():
+    gone = [START.moved(time, 0) for time in range(20)]
+    stays = [Box(270 - 1.5 * time, 150, 16, 22) for time in range(85)]
+    frames = render([[box, *gone[time : time + 1]] for time, box in enumerate(stays)], shape=(200, 300))
+    targets = MultiTracker("TIRCF")
+    first, second = targets.add(frames[0], START), targets.add(frames[0], stays[0])
+    last = [targets.update(frame) for frame in frames[1:]][-1]
+    assert last[second].box.overlap(stays[-1]) > 0.7 and not last[first].box.overlap(stays[-1])
+    assert follow("TIRCF", frames, START)[-1].box.overlap(stays[-1]) > 0.7
+
+
 def test_targets_share_the_cameras_work_and_get_the_boxes_that_they_get_alone(monkeypatch):
     starts = [Box(20, 20, 16, 22), Box(220, 150, 20, 14), Box(20, 20, 16, 22)]
     frames = render([[box.moved(time, 0) for box in starts] for time in range(20)], shape=(200, 280))
@@ -200,15 +209,18 @@ def test_the_gains_of_0_fix_the_size_and_the_aspect():
     assert fixed.size == pytest.approx((20, 30)) and tied.w > 21 and tied.w / tied.h == pytest.approx(2 / 3)
 
 
-def test_competing_peaks_are_shown_to_the_refiner_when_in_doubt():
-    class Unsure(Judge):
-        opinions = 0
+@pytest.mark.parametrize(("speed", "least", "most"), [(0.5, 0.3, 0.5), (2.5, 0.95, 1)])
+def test_most_frames_of_a_slow_target_take_only_a_glance(monkeypatch, speed, least, most):
+    boxes = [START.moved(speed * time, 0) for time in range(100)]
+    frames, calls, respond = render(boxes, shape=(120, 320)), [], memory.Memory.respond
+    monkeypatch.setattr(memory.Memory, "respond", lambda *args: calls.append(1) or respond(*args))
+    assert min(overlaps("TIRCF", frames, boxes)) > 0.8
+    assert least <= len(calls) / 99 <= most
 
-        def weigh(self, candidates, frame, rows):
-            self.opinions += sum(c.kind == Kind.PEAK and c.opinion is not None for c in candidates)
-            return [[merit, 0.5] for merit, _ in super().weigh(candidates, frame, rows)]
 
-    pairs = [[START.moved(0, time), START.moved(19, time)] for time in range(9)]
-    for scene, expected in (pairs, 4), ([pair[0] for pair in pairs], 0):
-        follow(Tircf(TircfOptions(), judge=(judge := Unsure())), render(scene), START)
-        assert judge.opinions == expected
+@pytest.mark.parametrize("frame", [30, 31, 32])
+def test_a_glance_never_passes_over_a_jump_or_a_loss(frame):
+    boxes = [START.moved(time / 2, 0) for time in range(frame)]
+    jumped = boxes[-1].moved(7, -5)
+    assert follow("TIRCF", render([*boxes, jumped]), START)[-1].box.overlap(jumped) > 0.7
+    assert not follow("TIRCF", render([*boxes, None]), START)[-1].found

@@ -7,6 +7,8 @@ import torch
 from made_scenes import film, follow
 
 from benchmarks import recordings, train_tircf
+from benchmarks.conditions import Take
+from benchmarks.mishaps import MISHAPS
 from vot_trackers import Box
 from vot_trackers.trackers.tircf import Tircf, TircfOptions
 from vot_trackers.trackers.tircf.judge import Judge
@@ -29,6 +31,18 @@ def test_an_examples_answer_leads_from_its_box_to_the_target(tracks):
         truth = Box.around(dx, dy, np.exp(across), np.exp(down))
         assert Box.around(0, 0, 1, 1).overlap(truth) == pytest.approx(overlap, abs=1e-4)
     assert 0.05 < (answers[:, 4] == 0).mean() < 0.3
+
+
+@pytest.mark.parametrize("mishap", MISHAPS)
+def test_a_mishap_changes_the_film_and_leaves_the_recording_alone(tracks, mishap):
+    _, frames, boxes = tracks[0]
+    kept, changed = np.array(frames), 0
+    for seed in range(6):
+        mishap(take := Take.of(frames, boxes), random := np.random.default_rng(seed))
+        pictures, truth = take.film(random)
+        assert len(pictures) == len(truth) and np.isfinite(truth[0]).all()
+        changed += not np.array_equal(pictures, kept)
+    assert changed >= 3 and np.array_equal(frames, kept) and np.isfinite(boxes).all()
 
 
 def test_the_refiner_learns_and_is_exported(tracks, tmp_path):

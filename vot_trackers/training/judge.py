@@ -13,11 +13,12 @@ from vot_trackers.trackers.tircf.candidates import Candidate, Kind
 from vot_trackers.trackers.tircf.judge import Judge
 from vot_trackers.training.tracks import ON_TARGET
 
-_MOST = 8  # candidates in a frame
+_MOST = 9  # candidates in a frame
 _HIDDEN = 64, 32
 _WAITING = 0.3  # what coasting is worth while the target is elsewhere: more than a leap onto something else
 _SEEING = 0.02  # added to a peak's worth; a guess that is as good for one frame would drift over many
 _BATCH = 512
+_CALM = 0.7  # added to the log odds of "on target", for the calm frames that never reach the judge
 
 
 class Lessons(NamedTuple):
@@ -74,7 +75,17 @@ class _Network(nn.Module):
         return self.last(self.middle((self.own(rows) + self.shared(frames)[:, None]).relu()).relu())
 
 
-def train(lessons: Lessons, steps: int, seed: int) -> dict[str, Floats]:
+def train(lessons: Lessons, steps: int, seed: int, members: int = 1) -> dict[str, Floats]:
+    """Several networks side by side in one, which gives the mean of their answers."""
+    each = [_train_one(lessons, steps, seed * members + number) for number in range(members)]
+    parts = {name: [weights[name] for weights in each] for name in each[0]}
+    joined = {name: torch.cat(parts[name], -1) for name in ("shared", "own", "middle_bias")}
+    joined |= {"middle": torch.block_diag(*parts["middle"]), "last": torch.cat(parts["last"]) / members}
+    joined["last_bias"] = torch.stack(parts["last_bias"]).mean(0)
+    return {name: value.detach().numpy() for name, value in joined.items()}
+
+
+def _train_one(lessons: Lessons, steps: int, seed: int) -> dict[str, Tensor]:
     """Merits follow the candidates' worth. Logits are fitted as if on and off the target were equally common."""
     torch.manual_seed(seed)
     frames, rows, worth, on = map(torch.from_numpy, lessons)
@@ -104,12 +115,11 @@ def train(lessons: Lessons, steps: int, seed: int) -> dict[str, Floats]:
     with torch.no_grad():
         shared, own = network.shared.weight.T / frame_spread[:, None], network.own.weight.T / row_spread[:, None]
         bias = network.shared.bias - frame_mean @ shared - row_mean @ own
-        weights = {
+        return {
             "shared": torch.cat([shared, bias[None]]),
             "own": own,
             "middle": network.middle.weight.T,
             "middle_bias": network.middle.bias,
             "last": network.last.weight.T,
-            "last_bias": network.last.bias - torch.tensor([0, share_on.logit()]),
+            "last_bias": network.last.bias - torch.tensor([0, share_on.logit() + _CALM]),
         }
-        return {name: np.ascontiguousarray(value.detach().numpy()) for name, value in weights.items()}

@@ -27,14 +27,18 @@ def of_frame(state: State, motion: Motion, looks: Looks, prior: Prior, proposal:
         _speed(prior.carried, side),
         _speed(motion.miss, 1.0),
         _speed(record.top_speed, 1.0),
-        float(shot.firm),
+        shot.support,
         float(state.slew != 0),
+        float(state.left),
         memory.moving,
         memory.gate,
         proposal.usual,
         min(3 * covered(shot.graphics, prior.box), 1.5),
         float(abs(shot.warp.zoom - 1) > 0.05),
         min(abs(log(grown)), 1.0),
+        *looks.opening,
+        float(state.glances > 0),
+        record.salience,
         record.quality,
         record.recent_quality,
         record.worst_quality,
@@ -56,7 +60,9 @@ def of_frame(state: State, motion: Motion, looks: Looks, prior: Prior, proposal:
     ]
 
 
-def of_candidates(state: State, motion: Motion, prior: Prior, proposal: Proposal, view: Box) -> list[list[float]]:
+def of_candidates(
+    state: State, motion: Motion, prior: Prior, proposal: Proposal, shot: Shot, view: Box
+) -> list[list[float]]:
     candidates, usual, drifter, rivals, _ = proposal
     side, steady, expected, start = prior.box.side, motion.steady, prior.place, prior.start
     spread, inside = (0.03 + 2 * motion.miss + 0.02 * state.lost) * side, view.share_of(candidates[0].box.scaled(4, 4))
@@ -67,7 +73,7 @@ def of_candidates(state: State, motion: Motion, prior: Prior, proposal: Proposal
     stretch = 1 / prior.box.w, 1 / prior.box.h
     rows = []
     for candidate in candidates:
-        kind, place, (height, recall, moving), _, _, find, opinion = candidate
+        kind, place, (height, recall, moving, salience), _, _, find, opinion, lead = candidate
         off = place - expected
         rows.append(
             [
@@ -76,6 +82,7 @@ def of_candidates(state: State, motion: Motion, prior: Prior, proposal: Proposal
                 min(recall / usual, 1.5),
                 min((second if height == first else first) / usual, 1.5),
                 moving,
+                salience,
                 _speed(off, side),
                 exp(-2 * (abs(off.real) * stretch[0] + abs(off.imag) * stretch[1])),
                 log1p(abs(off) / spread) / 2,
@@ -86,8 +93,11 @@ def of_candidates(state: State, motion: Motion, prior: Prior, proposal: Proposal
                 min(max(((place - start) * heading.conjugate()).real / pace, -2), 3) / 2,
                 *claim(rivals, place, side),
                 1.0 if inside > 0.999 and not find else view.share_of(candidate.box),
-                *((find.score, find.before, abs(log(find.box.side / side))) if find else (0.0, 0.0, 0.0)),
+                *((find.score, find.before, abs(log(candidate.response.box.side / side))) if find else (0.0, 0.0, 0.0)),
+                min(5 * covered(shot.graphics, candidate.box.scaled(3, 3)), 1.0) if find else 0.0,
                 *((1.0, opinion.logit / 8, opinion.likeness) if opinion else (0.0, 0.0, 0.0)),
+                *((log(min(lead.looks, 20)) / 2, lead.logit / 8, min(lead.quality, 1.5)) if lead else (0.0, 0.0, 0.0)),
+                _speed(lead.velocity - steady, side) if lead and candidate.led else 0.0,
             ]
         )
     return rows

@@ -1,86 +1,25 @@
-"""Choosing among the candidates, with a small network that has learned how far each kind of evidence can be trusted."""
+"""A small network that has learned how far each kind of evidence about a candidate can be trusted."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
-from vot_trackers.core.box import Box
 from vot_trackers.core.types import Floats
 from vot_trackers.resources import MODELS
-from vot_trackers.trackers.tircf.candidates import Candidate, Kind, Proposal
-from vot_trackers.trackers.tircf.ramps import ramp, sigmoid
-
-_BLEND = 0.2  # sizes; a peak and a guess this close are the same place, and the box goes between them
-# The quality from which, and over which, something of a hidden target shows. Even bare ground has low peaks.
-_SHOWS = {Kind.COAST: (0.06, 0.16), Kind.PEAK: (0.15, 0.15)}
-_STRONG = 0.55, 0.25  # the same, for a peak that is believed in any case
-_ALIKE = 0.65, 0.2  # and for the likeness to the start box
-_MOVING = 0.2, 0.2  # and for the share of its edges that move
-_ON_COURSE = 0.08  # sizes from the prediction
-_CERTAIN, _CLEAR = 0.8, 0.65  # a confidence and a quality
-_BELIEVED = 0.3  # Such a peak is learned if it has this share in the box's place.
-
-
-class Verdict(NamedTuple):
-    candidate: Candidate
-    place: complex
-    box: Box  # around that place
-    quality: float  # the candidate's height over the usual one
-    confidence: float  # that the box is on the target
-    belief: float = 0.0  # the share of a peak in the place, if it lies between that peak and a guess
+from vot_trackers.trackers.tircf.candidates import Candidate
 
 
 class Judge:
     def __init__(self, weights: Mapping[str, Floats] | None = None) -> None:
-        self._weights = {name: w.astype(float) for name, w in (_shipped() if weights is None else weights).items()}
+        self._weights = _shipped() if weights is None else weights
 
     def weigh(self, candidates: Sequence[Candidate], frame: list[float], rows: list[list[float]]) -> list[list[float]]:
         """For each candidate, its merit and the logit of its being on the target."""
         w = self._weights
-        hidden = np.dot(rows, w["own"]) + np.dot([*frame, 1.0], w["shared"])
+        hidden = np.array(rows, np.float32).dot(w["own"]) + np.array([*frame, 1.0], np.float32).dot(w["shared"])
         hidden = np.maximum(hidden, 0.0).dot(w["middle"]) + w["middle_bias"]
         return (np.maximum(hidden, 0.0).dot(w["last"]) + w["last_bias"]).tolist()
-
-
-def decide(entries: Sequence[tuple[Candidate, Sequence[float]]], usual: float, likeness: float) -> Verdict:
-    """The best place that the filter sees, against the best guess.
-
-    Each entry has a candidate's merit and logit. `likeness` is the last known one of the box to the start box.
-    """
-    ranked = sorted(entries, key=lambda entry: -entry[1][0])
-    guess, (guess_merit, _) = next(entry for entry in ranked if entry[0].kind < Kind.PEAK)
-    seen, (merit, _) = next((entry for entry in ranked if entry[0].kind >= Kind.PEAK), ranked[0])
-    chosen, (_, logit) = ranked[0]
-    place, size, belief = chosen.place, chosen.response.box, 0.0
-    if seen.kind != Kind.FAR and abs(seen.place - guess.place) <= _BLEND * size.side:
-        belief = max(
-            sigmoid(merit - guess_merit), 0.5 * ramp(seen.reading.height / usual, *_STRONG) * (guess.kind == Kind.COAST)
-        )
-        chosen, place = seen if belief > _BELIEVED else guess, guess.place + belief * (seen.place - guess.place)
-    box = Box.around(place.real, place.imag, size.w, size.h)
-    quality, confidence = chosen.reading.height / usual, sigmoid(logit)
-    if chosen.kind in _SHOWS:  # However sure the course, a target of which nothing shows is not found.
-        confidence *= 0.15 + 0.85 * ramp(quality, *_SHOWS[chosen.kind])
-    # A strong peak that looks just like the start box needs no further proof, unless it may be the ground that does.
-    proof = ramp(quality, *_STRONG) * ramp(likeness, *_ALIKE) * ramp(chosen.reading.moving, *_MOVING)
-    confidence = max(confidence, 0.85 * proof)
-    return Verdict(chosen, place, box, quality, confidence, belief)
-
-
-def as_before(last: Verdict | None, proposal: Proposal) -> Verdict | None:
-    """The last frame's verdict over again, if that was beyond doubt and this frame has one clear peak on course."""
-    coast, peak, *others = proposal.candidates
-    quality, miss, size = peak.reading.height / proposal.usual, peak.place - coast.place, coast.response.box
-    if not last or last.confidence < _CERTAIN or last.belief < 0.5 or min(last.quality, quality) < _CLEAR:
-        return None
-    if abs(miss) > _ON_COURSE * size.side or any(
-        c.kind == Kind.PEAK and 2 * c.reading.height > peak.reading.height for c in others
-    ):
-        return None
-    place = coast.place + last.belief * miss
-    return Verdict(peak, place, Box.around(place.real, place.imag, size.w, size.h), quality, last.confidence)
 
 
 @cache

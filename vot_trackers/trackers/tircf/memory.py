@@ -17,6 +17,7 @@ from vot_trackers.features.thermal import ThermalCues
 from vot_trackers.trackers.tircf.parameters import FilterParameters, TircfOptions
 from vot_trackers.trackers.tircf.pictures import Picture, Sight
 from vot_trackers.trackers.tircf.regularised import RegularisedFilter
+from vot_trackers.trackers.tircf.salience import salience
 from vot_trackers.trackers.tircf.summit import summit
 
 _CELLS, _CELL = 32, 3  # cells along the window's side, and pixels along a cell's
@@ -41,6 +42,7 @@ class Reading(NamedTuple):
     height: float  # of the filter's response
     recall: float  # of the lasting filter's
     moving: float  # share of the edges that move, in a box at that place
+    salience: float  # share of the window's detail in that box
 
 
 class Response(NamedTuple):
@@ -52,6 +54,7 @@ class Response(NamedTuple):
     sample: Floats  # the cells' spectrum
     maps: Floats  # the filter's response and the lasting filter's
     moving: Floats  # `shares`, averaged over boxes
+    salience: Floats
 
     def peaks(self, least: float) -> list[tuple[complex, Reading]]:
         """The highest first. All but that one are at least this high."""
@@ -68,10 +71,9 @@ class Response(NamedTuple):
         dx, dy = self.offset(place)
         col, row, half = round(dx), round(dy), _CELLS // 2
         if not (-half <= col < half and -half <= row < half):
-            return Reading(0.0, 0.0, 0.0)
-        return Reading(
-            self.maps.item(0, row, col), self.maps.item(1, row, col), self.moving.item(row + half, col + half)
-        )
+            return Reading(0.0, 0.0, 0.0, 0.0)
+        maps, at = self.maps, (row + half, col + half)
+        return Reading(maps.item(0, row, col), maps.item(1, row, col), self.moving.item(at), self.salience.item(at))
 
     def offset(self, place: complex) -> tuple[float, float]:
         """From the window's middle, in cells."""
@@ -93,7 +95,7 @@ class Memory:
         places = 2 * np.arange(_CELLS) - (_CELLS - 1)
         outside = (places[:, None] / window.target[1]) ** 4 + (places / window.target[0]) ** 4
         self._inside = np.exp(-outside).astype(np.float32)
-        cells = self.cells(sight, box)
+        cells = self._cues(*self._patches(sight, box), _CELL, *self.tone)
         shares = self._cues.moving_shares(cells)
         self.moving = float((shares * self._inside).sum() / self._inside.sum())
         self.gate = min(self.moving / parameters.gate_start, 1.0) ** 2
@@ -109,32 +111,33 @@ class Memory:
         self._lasting = self._filter.spectrum.copy()
         self._sides = round(window.target[0]), round(window.target[1])
 
-    def region(self, box: Box) -> Box:
-        return self._window.region(box)
-
-    def cells(self, sight: Sight, box: Box) -> Floats:
-        return self._cues(*sight.patches(self.region(box), self._window.pixels), _CELL, *self.tone)
-
     def respond(self, sight: Sight, box: Box) -> Response:
-        cells = self.cells(sight, box)
+        patch, earlier = self._patches(sight, box)
+        cells = self._cues(patch, earlier, _CELL, *self.tone)
         shares = self._cues.moving_shares(cells)
-        return self._respond(box, cells, shares, self._taper(shares, self.gate))
+        sample = fft.forward(cells, self._taper(shares, self.gate))
+        place, cell = complex(*box.centre), self._window.shift(box, 1, 1)
+        boxed = np.asarray(cv2.blur(shares, self._sides), np.float32), salience(patch, _CELL, self._sides)
+        return Response(box, place, cell, cells, shares, sample, self._maps(sample), *boxed)
 
     def as_if_moving(self, response: Response) -> Response:
         """A target that stops loses its moving edges. This is the response with them put back."""
         cells = response.cells.copy()
         self._cues.assume_moving(cells, self._inside * min(self.moving * 1.3, 1.0))
-        taper = self._taper(np.maximum(response.shares, self._inside), self.gate)
-        return self._respond(response.box, cells, response.shares, taper)._replace(cells=response.cells)
+        sample = fft.forward(cells, self._taper(np.maximum(response.shares, self._inside), self.gate))
+        return response._replace(maps=self._maps(sample))
 
-    def learn(self, sight: Sight, response: Response, box: Box, trust: float, clear: float, speed: float) -> None:
+    def learn(
+        self, sight: Sight, response: Response, box: Box, trust: float, clear: float, speed: float, frames: int
+    ) -> None:
         """The sample that was searched is learned, shifted onto the box, which saves computing another."""
         parameters = self._parameters
-        self.gate += parameters.gate_rate * trust * (min(speed / parameters.gate_speed, 1.0) ** 2 - self.gate)
-        self._frames += 1
-        period = 1 if self._frames <= _YOUNG else parameters.period
-        if not self._rate or self._frames % period:
+        rate = min(parameters.gate_rate * frames, 1.0)
+        self.gate += rate * trust * (min(speed / parameters.gate_speed, 1.0) ** 2 - self.gate)
+        period = self._frames = self._frames + frames
+        if not self._rate or (self._samples >= _YOUNG and period < parameters.period):
             return
+        self._frames = 0
         share = _TONE_RATE * period * trust
         self.tone = tuple(old + share * (new - old) for old, new in zip(self.tone, _tone(sight.now, box), strict=True))
         sample = fft.centred_on(response.sample, *response.offset(complex(*box.centre)))
@@ -156,16 +159,12 @@ class Memory:
         kept = np.minimum(cv2.blur(shares, (3, 3)) * (gate / self._parameters.gate_share), gate)
         return _TAPER * (kept + (1 - gate))
 
-    def _respond(self, box: Box, cells: Floats, shares: Floats, taper: Floats) -> Response:
-        sample = fft.forward(cells, taper)
-        spectrum = self._filter.respond(sample)
-        maps = (_DOWN @ np.array([spectrum, correlate(self._lasting, sample)])).view(np.float32) @ _ACROSS
-        place, cell, moving = (
-            complex(*box.centre),
-            self._window.shift(box, 1, 1),
-            np.asarray(cv2.blur(shares, self._sides), np.float32),
-        )
-        return Response(box, place, cell, cells, shares, sample, maps, moving)
+    def _patches(self, sight: Sight, box: Box) -> tuple[Floats, Floats]:
+        return sight.patches(self._window.region(box), self._window.pixels)
+
+    def _maps(self, sample: Floats) -> Floats:
+        spectra = np.array([self._filter.respond(sample), correlate(self._lasting, sample)])
+        return (_DOWN @ spectra).view(np.float32) @ _ACROSS
 
 
 def _tone(picture: Picture, box: Box) -> tuple[float, ...]:

@@ -15,7 +15,7 @@ class Prior(NamedTuple):
     box: Box
     place: complex  # its centre
     start: complex  # where the target would be, had it stood still
-    zoom: float  # of the camera, since the last frame
+    camera: Warp  # since the last frame
     carried: complex  # how far the camera alone has moved the target, in pixels
     ghost: complex  # where the target would be, had it kept the course that it had when last seen well
 
@@ -45,11 +45,11 @@ class Motion:
             (a, b, c), (first, second, third) = ((e + _NOISE**2) ** -2 for e in self._errors), self._steps(carried)
             place += (a * first + b * second + c * third) / (a + b + c)
         box = Box.around(place.real, place.imag, box.w * camera.zoom, box.h * camera.zoom)
-        return Prior(box, place, start, camera.zoom, carried, camera.point(self._ghost + self._course))
+        return Prior(box, place, start, camera, carried, camera.point(self._ghost + self._course))
 
     def correct(self, prior: Prior, place: complex, late: int, trust: float) -> None:
         """The target was found at `place`, after `late` frames in which it was not."""
-        if abs(prior.zoom - 1) > _ZOOM_STEP:
+        if abs(prior.camera.zoom - 1) > _ZOOM_STEP:
             return
         parameters, side, miss = self._parameters, prior.box.side, abs(place - prior.place)
         step = prior.place - prior.start + prior.carried + (place - prior.place) / (1 + late)
@@ -74,7 +74,7 @@ class Motion:
 
     def advance(self, prior: Prior, place: complex, clear: float | None, lost: int) -> None:
         """End a frame in which the target was at `place`: seen this clearly or, with None, found by the search."""
-        factor = prior.zoom * (self._parameters.fade if lost else 1.0)
+        factor = prior.camera.zoom * (self._parameters.fade if lost else 1.0)
         self.steady, self._quick, self._in_picture = (
             self.steady * factor,
             self._quick * factor,
@@ -82,7 +82,7 @@ class Motion:
         )
         rate = 1.0 if clear is None else _GHOST_RATE * clear + 0.01
         self._ghost = prior.ghost + rate * (place - prior.ghost)
-        self._course += rate * (self.steady - self._course) + (prior.zoom - 1) * self._course
+        self._course += rate * (self.steady - self._course) + (prior.camera.zoom - 1) * self._course
 
     def _steps(self, carried: complex) -> tuple[complex, complex, complex]:
         return carried + self.steady, carried + self._quick, self._in_picture

@@ -15,7 +15,7 @@ _CELLS, _CELL = 16, 3  # cells along a square target's side, and pixels along a 
 _CONTEXT = 1.2  # the template's size, in target sizes
 _MOTION, _TONE = 0.3, 0.66  # The outline leans on edges more than the filter does.
 _MOTION_RATE = 0.2  # per frame, of the map of moving edges
-_PERIOD = 4  # frames between two samples of the template
+_PERIOD = 4  # least frames between two samples of the template
 
 
 class Correction(NamedTuple):
@@ -48,14 +48,15 @@ class Outline:
         dx, dy, across, down = align(self._sample(sight, box, tone), self._template, self._weights, self._freedom)
         return Correction(dx * _CONTEXT / self._shape[1], dy * _CONTEXT / self._shape[0], across, down)
 
-    def learn(self, sight: Sight, box: Box, tone: tuple[float, ...], trust: float) -> None:
-        self._frames += 1
-        if self._frames % _PERIOD:
+    def learn(self, sight: Sight, box: Box, tone: tuple[float, ...], trust: float, frames: int) -> None:
+        period = self._frames = self._frames + frames
+        if period < _PERIOD:
             return
+        self._frames = 0
         cells, parameters = self._sample(sight, box, tone), self._parameters
-        self._running += _PERIOD * self._rate * trust * (cells - self._running)
+        self._running += period * self._rate * trust * (cells - self._running)
         self._template = self._running + parameters.anchor * (self._first - self._running)
-        self._moving += (1 - (1 - _MOTION_RATE) ** _PERIOD) * (self._cues.moving_shares(cells) - self._moving)
+        self._moving += (1 - (1 - _MOTION_RATE) ** period) * (self._cues.moving_shares(cells) - self._moving)
         self._weights = self._taper * np.square(self._moving + (parameters.still * self._moving.mean() + 0.01))
 
     def _sample(self, sight: Sight, box: Box, tone: tuple[float, ...]) -> Floats:

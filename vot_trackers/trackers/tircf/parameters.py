@@ -35,7 +35,7 @@ class FilterParameters(Options):
     gate_rate: float = option(0.1, 0.01, 0.5, "per frame, at which the gate follows the speed")
     assumed: float = option(0.3, 0, 1, "share of the first frame's edges that are taken to move")
     lasting: float = option(0.05, 0.01, 0.3, "per solution, of the lasting filter")
-    period: int = option(2, 1, 4, "frames between two samples, once the filter has settled")
+    period: int = option(2, 1, 4, "least frames between two samples, once the filter has settled")
     solve: int = option(4, 1, 6, "samples between two solutions")
     steps: int = option(3, 1, 6, "of conjugate gradients; more fit the samples closer")
 
@@ -50,13 +50,25 @@ class MotionParameters(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class GlanceParameters(Options):
+    most: int = option(2, 0, 5, "glances in a row")
+    confidence: float = option(0.4, 0.2, 1, "from which a frame may be followed by glances")
+    quality: float = option(0.5, 0.3, 1, "from which it may")
+    second: float = option(0.7, 0.2, 1, "height of a second peak, over the first's, up to which it may")
+    context: float = option(1.1, 0.8, 1.6, "side of the part that is matched, in the box's")
+    misfit: float = option(1.0, 0.1, 2, "most squared error of a match, over the squared gradients")
+    reach: float = option(0.1, 0.03, 0.2, "furthest that a match may be from the prediction, in the box's sides")
+    travel: float = option(0.2, 0.05, 0.5, "most sizes that the target may travel from one full frame to the next")
+
+
+@dataclass(frozen=True, kw_only=True)
 class ProposalParameters(Options):
     least: float = option(0.17, 0.05, 0.4, "quality of a second peak that is a candidate")
     doubt: float = option(0.65, 0.4, 0.9, "quality under which the flow is measured, and a stop is considered")
     search: float = option(0.5, 0.3, 0.8, "quality under which the search runs")
-    trusted: float = option(0.9, 0, 1, "confidence under which competing peaks are shown to the refiner")
-    competing: float = option(0.42, 0.2, 2, "quality from which a second peak competes")
-    promising: float = option(0.35, 0.1, 0.6, "quality of a find that is shown to the refiner")
+    distrust: float = option(0.35, 0, 0.7, "confidence under which it runs now and then, whatever the quality")
+    lead: int = option(3, 1, 12, "lost frames from which a lead is kept")
+    promising: float = option(0.3, 0.1, 0.6, "quality of a find that is shown to the refiner")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +76,7 @@ class FitParameters(Options):
     quality: float = option(0.35, 0.1, 0.8, "from which the box is fitted")
     ramp: float = option(0.5, 0.1, 0.7, "further quality over which the fit becomes whole")
     calm: float = option(0.7, 0, 2, "recent quality over which the refiner rests")
-    rest: int = option(6, 2, 8, "frames between its runs then")
+    rest: int = option(4, 2, 8, "frames between its runs then, glances not counted")
     outline_shift: float = option(0.3, 0, 1, "share of the outline's shift that is applied")
     outline_size: float = option(1.0, 0, 3, "frames' worth of `size_gain` that one of its fits applies")
     refiner_shift: float = option(0.7, 0, 1, "share of the refiner's shift that is applied")
@@ -81,6 +93,8 @@ class LearningParameters(Options):
     clear: float = option(0.55, 0.4, 0.9, "quality from which a frame adds to what lasts")
     ramp: float = option(0.3, 0.1, 0.6, "further quality over which each of these becomes whole")
     flowed: float = option(0.7, 0, 1, "trust with which a frame is learned whose box the flow has placed")
+    led: float = option(0.6, 0, 1, "trust with which a frame is learned whose box a sure lead has placed")
+    lone: float = option(0.7, 0, 1, "trust with which a weak peak is learned that stands as alone as the target")
     rise: float = option(0.05, 0.01, 0.2, "per frame, of the usual height towards a higher peak")
     fall: float = option(0.01, 0.002, 0.05, "per frame, towards a lower one")
     rival: float = option(0.3, 0.15, 2, "quality of a peak that is followed as a rival")
@@ -99,6 +113,7 @@ class SearchParameters(Options):
     context: float = option(1.4, 1, 2, "the template's side, in sizes")
     distance: float = option(0.06, 0.01, 0.15, "taken off a match for each size from where the target is expected")
     patience: float = option(8, 2, 30, "lost frames after which that deduction is halved")
+    motion: float = option(1.5, 0, 4, "added to a match that moves, if the target did")
     least: float = option(0.3, 0.05, 0.6, "of a match, after the deductions")
 
 
@@ -106,6 +121,7 @@ class SearchParameters(Options):
 class Parameters:
     filter: FilterParameters = field(default_factory=FilterParameters)
     motion: MotionParameters = field(default_factory=MotionParameters)
+    glance: GlanceParameters = field(default_factory=GlanceParameters)
     proposal: ProposalParameters = field(default_factory=ProposalParameters)
     fit: FitParameters = field(default_factory=FitParameters)
     learning: LearningParameters = field(default_factory=LearningParameters)

@@ -8,9 +8,9 @@ import numpy as np
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import Excerpt, Frame
 from vot_trackers.core.types import Floats, Shape
+from vot_trackers.trackers.tircf.camera import KEPT
 from vot_trackers.trackers.tircf.camera.warp import Warp
 
-_KEPT = 768  # pixels along the side of the part of a frame that is kept
 _REACH = 8  # target sizes that this part covers at least, with fewer of the frame's pixels if need be
 _WHOLE = Warp()
 _MARGIN = 1.25  # room around a patch, so that the next one needs no new excerpt
@@ -43,19 +43,19 @@ class Picture:
         return region if self.pose == other.pose else other.pose.inverse().then(self.pose).box(region)
 
     def kept(self, box: Box) -> "Picture":
-        """A copy that outlives the camera's buffer. Of a large frame, it holds only the part around the box."""
+        """A shot's picture, made to outlive the frame. Of a large frame, it holds only the part around the box."""
         frame, step = self._frame, 1
-        if max(frame.width, frame.height) <= _KEPT:
-            picture = Picture(Frame(frame.pixels.copy(), frame.levels.snapshot()), self.pose)
+        if max(frame.width, frame.height) <= KEPT:
+            picture = Picture(Frame(frame.pixels, frame.levels.snapshot()), self.pose)
             picture._excerpt, picture._covered = self._excerpt, self._covered
             return picture
-        while _KEPT * step < min(_REACH * box.side, max(frame.width, frame.height)):
+        while KEPT * step < min(_REACH * box.side, max(frame.width, frame.height)):
             step += 1
         left, top = (
-            min(max(int(middle) - _KEPT * step // 2, 0), max(side - _KEPT * step, 0))
+            min(max(int(middle) - KEPT * step // 2, 0), max(side - KEPT * step, 0))
             for middle, side in zip(box.centre, (frame.width, frame.height), strict=True)
         )
-        pixels = frame.pixels[top : top + _KEPT * step : step, left : left + _KEPT * step : step].copy()
+        pixels = frame.pixels[top : top + KEPT * step : step, left : left + KEPT * step : step].copy()
         inset = Warp(1 / step, 0.5 - (left + 0.5) / step, 0.5 - (top + 0.5) / step)
         return Picture(Frame(pixels, frame.levels.snapshot()), self.pose, inset)
 

@@ -1,74 +1,164 @@
-"""What must hold whatever the judge's network says, which can be wrong on footage unlike its training."""
+"""What must hold whatever the judge's network says, which can be wrong on footage unlike its training.
+
+The network weighs one frame at a time, so it also cannot know what a long wait costs.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from vot_trackers.core.box import Box
-from vot_trackers.trackers.tircf.candidates import Candidate, Kind, Proposal
+from vot_trackers.trackers.tircf.candidates import Candidate, Entry, Kind, Proposal
 from vot_trackers.trackers.tircf.motion import Prior
 from vot_trackers.trackers.tircf.ramps import ramp
 from vot_trackers.trackers.tircf.rivals import claim
+from vot_trackers.trackers.tircf.salience import as_alone
 from vot_trackers.trackers.tircf.state import State
 
-_ON_COURSE = 0.25  # sizes from the prediction
-_STRONG = 0.6, 0.25  # the quality from which, and over which, a peak on course is not to be left
-_LOYALTY = 10.0  # merit that it then takes from another, unless that is recalled better
-_BETTER = 1.15  # by this factor
-_GONE, _ELSEWHERE = 0.2, 0.22  # qualities at the prediction and at another place, when the target has jumped
-_JUMPED = 4.0  # merit for that place
-_KNOWN, _CLOSE, _ACROSS = 5, 0.7, 0.04  # sightings, sizes from the prediction, and sizes per frame, of a crossing rival
-_CROSSED = 3.0  # merit that it takes from a peak which is nearer to it than to the prediction
-_SAME_OBJECT = 0.5  # overlap
+# Each rule has a merit, which it adds or takes. A pair is a ramp: the value from which something counts, and the
+# further rise over which it becomes whole. Distances are in sizes, from the prediction.
+_NEAR, _ON_COURSE, _BESIDE = 0.25, 0.3, 1.7
+_EMPTY = 0.12  # quality of a place that shows nothing
+_SUDDEN = 1  # frames since the filter saw the target
+_BETTER = 1.15  # factor by which a candidate is recalled better than another
+_SURER = 0.2  # what a unit of merit for a lone or jumping target adds to its logit
 
-Entry = tuple[Candidate, Sequence[float]]  # with its merit and its logit of being on the target
+_SOLITUDE = 20.0
+_MISSED = 0.6  # the prediction's height, over the lone candidate's
+_MATCHED = 0.55  # the search's score
 
+_JUMP, _PLAIN_JUMP = 4.0, 8.0
+_GONE, _ELSEWHERE = 0.2, 0.22  # qualities at the prediction and at the other place
+_SALIENT, _CLEAR = (0.3, 0.3), (0.35, 0.25)  # salience, or quality, that makes the jump plain
 
-def amended(entries: Sequence[Entry], state: State, prior: Prior, proposal: Proposal) -> Sequence[Entry]:
-    """Stay with a strong peak on course, follow a target that has jumped, and leave a crossing rival its own peak."""
-    seen = [candidate for candidate, _ in entries if candidate.kind >= Kind.PEAK]
-    if not seen:
-        return entries
-    usual, side, coast = proposal.usual, prior.box.side, proposal.candidates[0]
-    nearest = min(seen, key=lambda candidate: abs(candidate.place - prior.place))
-    highest = max(seen, key=lambda candidate: candidate.reading.height)
-    loyalty = ramp(nearest.reading.height / usual, *_STRONG) * (abs(nearest.place - prior.place) < _ON_COURSE * side)
-    jumped = (
-        (state.slew or state.record.quality > 0.5)
-        and coast.reading.height < _GONE * usual
-        and highest.reading.height > max(_ELSEWHERE * usual, 2 * coast.reading.height)
-        and claim(proposal.rivals, highest.place, side)[1] < 0.2
-    )
+_HUNGER = 4.0
+_HUNGRY, _SHOWING = (0.5, 4), (0.25, 0.15)  # frames missed of late; quality
 
-    step = prior.place - prior.start
-    crossing = [
-        rival.place
-        for rival in proposal.rivals
-        if rival.seen >= _KNOWN
-        and abs(rival.place - prior.place) < _CLOSE * side
-        and abs(rival.velocity - step) > _ACROSS * side
-    ]
+_IMPATIENCE, _RETRIAL = 8.0, 25.0
+_LONG, _GOOD, _VOUCHED, _ALIKE = (3, 10), (0.35, 0.25), (2, 3), (0.35, 0.35)  # lost frames; quality; logit; likeness
 
-    def change(candidate: Candidate) -> float:
-        if jumped:
-            return _JUMPED * (candidate is highest)
-        if candidate.kind == Kind.PEAK and any(
-            abs(candidate.place - r) < abs(candidate.place - prior.place) for r in crossing
-        ):
-            return -_CROSSED
-        other = candidate.kind >= Kind.PEAK and candidate is not nearest
-        return -_LOYALTY * loyalty * (other and candidate.reading.recall < _BETTER * nearest.reading.recall)
+_CROSSING = 3.0
+_KNOWN, _CLOSE, _ACROSS = 5, 0.7, 0.04  # a rival's sightings, distance, and sizes per frame
 
-    return [(candidate, (merit + change(candidate), logit)) for candidate, (merit, logit) in entries]
+_LOYALTY = 10.0
+_STRONG = 0.6, 0.25  # quality
+
+_INERTIA = 12.0
+_MISSES, _SPREADING, _BEYOND = 3, 0.01, 0.4  # The target could go so many usual misses, and so far per lost frame.
+_CONVINCING, _FORGOTTEN = (0.45, 0.3), (15, 15)  # quality, and lost frames, from which a peak may lie anywhere
+
+_ABSENCE = 6.0
+_PRESENT = 0.55, 0.25  # quality
 
 
-def is_taken(candidate: Candidate, prior: Prior, usual: float, others: Sequence[State]) -> bool:
-    """Whether another target's box is on this place, with as much quality for its distance."""
-    if candidate.kind == Kind.COAST:
-        return False
-    box, place = candidate.box, candidate.place
-    ours = min(candidate.reading.height / usual, 1.0) - abs(place - prior.place) / box.side
-    near = (other for other in others if on_one_object(other.box, box))
-    return any(min(o.record.quality, 1.0) - abs(place - complex(*o.box.centre)) / box.side >= ours - 0.1 for o in near)
+class Rules(NamedTuple):
+    state: State
+    prior: Prior
+    proposal: Proposal
+    miss: float | None  # the prediction's usual one, in sizes; None if the target has left the frame
+    absent: bool  # whether the prediction lies outside the frame, by a camera motion that can be trusted
 
+    def amended(self, entries: Sequence[Entry]) -> Sequence[Entry]:
+        seen = [candidate for candidate, _ in entries if candidate.kind >= Kind.PEAK]
+        if not seen:
+            return entries
+        favourite, bonus = self._solitude(seen)
+        if not bonus:
+            favourite, bonus = self._jump(seen)
+        if bonus:
+            surer = 0.0 if self.state.trial else _SURER * bonus
+            return [(c, (m + bonus, logit + surer) if c is favourite else (m, logit)) for c, (m, logit) in entries]
+        nearest = min(seen, key=self._distance)
 
-def on_one_object(first: Box, second: Box) -> bool:
-    return first.overlap(second) > _SAME_OBJECT
+        def change(candidate: Candidate) -> float:
+            if candidate.kind < Kind.PEAK:
+                return 0.0
+            loss = (self._crossing(candidate) or self._loyalty(candidate, nearest)) + self._inertia(candidate)
+            return self._hunger(candidate) + self._impatience(candidate) - loss - self._absence(candidate)
+
+        return [(candidate, (merit + change(candidate), logit)) for candidate, (merit, logit) in entries]
+
+    def _solitude(self, seen: Sequence[Candidate]) -> tuple[Candidate, float]:
+        """A target that stood alone, as in a bare sky, is whatever now stands alone near its course."""
+        usual = self.state.record.solitude
+
+        def salience(c: Candidate) -> float:
+            if c.find and self._vanished() and c.find.score > _MATCHED:  # A slew smears it.
+                return max(c.reading.salience, c.find.score)
+            return c.reading.salience * (self.state.weak <= _SUDDEN or self._distance(c) < _BESIDE)
+
+        if self.miss is None or not as_alone(usual, usual):
+            return seen[0], 0.0
+        best = max(seen, key=lambda c: c.reading.height * salience(c) * (0.85 if c.kind == Kind.FAR else 1))
+        missed = self.proposal.candidates[0].reading.height < _MISSED * best.reading.height
+        return best, _SOLITUDE * (missed and not self._claimed(best)) * as_alone(salience(best), usual)
+
+    def _jump(self, seen: Sequence[Candidate]) -> tuple[Candidate, float]:
+        """Follow a target that is gone from its place in one frame, and shows at another."""
+        state, highest = self.state, max(seen, key=self._quality)
+        here, there = self._quality(self.proposal.candidates[0]), self._quality(highest)
+        if not (state.slew or state.record.quality > 0.5) or here >= _GONE or there <= max(_ELSEWHERE, 2 * here):
+            return highest, 0.0
+        if self._claimed(highest):
+            return highest, 0.0
+        salient = ramp(min(state.record.salience, highest.reading.salience + 0.1), *_SALIENT)
+        return highest, _JUMP + _PLAIN_JUMP * (here < _EMPTY) * max(salient, ramp(there, *_CLEAR))
+
+    def _hunger(self, candidate: Candidate) -> float:
+        """A target that keeps showing on its course is not hidden. It has changed, and must be learned again."""
+        if candidate is not self.proposal.candidates[1] or self._distance(candidate) > _ON_COURSE:
+            return 0.0
+        record, showing = self.state.record, ramp(self._quality(candidate), *_SHOWING)
+        return _HUNGER * showing * ramp(record.missed, *_HUNGRY) * ramp(record.recent_logit, 0, 0.25)
+
+    def _impatience(self, candidate: Candidate) -> float:
+        """With the target missing, or a find still on trial, take what both the filter and the refiner vouch for."""
+        if not (opinion := candidate.opinion):
+            return 0.0
+        better = candidate.reading.recall > _BETTER * self.proposal.candidates[1].reading.recall
+        due = 1.0 if self._vanished() else ramp(self.state.lost, *_LONG)
+        vouched = ramp(opinion.logit, *_VOUCHED) * ramp(opinion.likeness, *_ALIKE)
+        if self.state.trial and better:
+            return _RETRIAL * vouched * ramp(candidate.reading.recall / self.proposal.usual, *_GOOD)
+        return _IMPATIENCE * due * vouched * ramp(self._quality(candidate), *_GOOD)
+
+    def _crossing(self, candidate: Candidate) -> float:
+        """Leave a crossing rival its own peak."""
+        prior, side = self.prior, self.prior.box.side
+        return _CROSSING * any(
+            candidate.kind == Kind.PEAK
+            and rival.seen >= _KNOWN
+            and abs(rival.place - prior.place) < _CLOSE * side
+            and abs(rival.velocity - (prior.place - prior.start)) > _ACROSS * side
+            and abs(candidate.place - rival.place) < abs(candidate.place - prior.place)
+            for rival in self.proposal.rivals
+        )
+
+    def _loyalty(self, candidate: Candidate, nearest: Candidate) -> float:
+        """Stay with a strong peak on course."""
+        if candidate is nearest or candidate.reading.recall >= _BETTER * nearest.reading.recall:
+            return 0.0
+        return _LOYALTY * ramp(self._quality(nearest), *_STRONG) * (self._distance(nearest) < _NEAR)
+
+    def _inertia(self, candidate: Candidate) -> float:
+        """A target that has just been hidden is still near its course, so a weak peak far from it is something else."""
+        if self.miss is None:
+            return 0.0
+        off, (w, h), lost = candidate.place - self.prior.place, self.prior.box.size, self.state.lost
+        reach = _NEAR + _MISSES * self.miss + _SPREADING * lost
+        weak = (1 - ramp(self._quality(candidate), *_CONVINCING)) * (1 - ramp(lost, *_FORGOTTEN))
+        return _INERTIA * weak * ramp(max(abs(off.real) / w, abs(off.imag) / h), reach, _BEYOND)
+
+    def _absence(self, candidate: Candidate) -> float:
+        """While the camera is known to look elsewhere, only a strong find can be the target."""
+        return _ABSENCE * (self.absent and candidate.kind == Kind.FAR) * (1 - ramp(self._quality(candidate), *_PRESENT))
+
+    def _claimed(self, candidate: Candidate) -> bool:
+        return claim(self.proposal.rivals, candidate.place, self.prior.box.side)[1] >= 0.2
+
+    def _vanished(self) -> bool:
+        return self.state.weak <= _SUDDEN and self._quality(self.proposal.candidates[0]) < _EMPTY
+
+    def _quality(self, candidate: Candidate) -> float:
+        return candidate.reading.height / self.proposal.usual
+
+    def _distance(self, candidate: Candidate) -> float:
+        return abs(candidate.place - self.prior.place) / self.prior.box.side

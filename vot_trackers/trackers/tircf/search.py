@@ -11,12 +11,14 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.types import Floats
 from vot_trackers.trackers.tircf.camera.warp import Warp
 from vot_trackers.trackers.tircf.parameters import SearchParameters
-from vot_trackers.trackers.tircf.pictures import Picture
+from vot_trackers.trackers.tircf.pictures import Picture, Sight
 
 _LONGEST = 31  # samples along a thin target's template
 _TILE = 96  # samples along the side of the part of a frame that is searched at one time
 _SIZES = 1.0, 1.45, 1.0, 0.7, 1.0, 2.0, 1.0, 0.5  # one for each sweep of the frame
 _LEAD = 0.25  # that a match needs over the expected place, just after a loss
+_STILL = 0.1  # share of moving edges under which a target's motion is no clue
+_RECENT = 5  # turns for which a match must also beat the expected place
 _NEAR = np.ones((5, 5), np.uint8)
 
 
@@ -36,7 +38,7 @@ class Find(NamedTuple):
 class Search(NamedTuple):
     """One frame's share of the search, which is spread over the frames so that each costs about the same."""
 
-    now: Picture
+    sight: Sight
     view: Box
     expected: Box
     turn: int  # frames for which the search has run
@@ -50,14 +52,18 @@ class Search(NamedTuple):
         models: tuple[Keepsake, Keepsake],
         last: Keepsake,
         slew: complex,
+        moving: float,
         refused: Sequence[Box],
+        empty: bool,
     ) -> Find | None:
         """The best match of grey levels with one of the `models`, of which the first is used twice as often.
 
         A look-alike that was already there in the `last` good frame is not the target, however well it matches.
         Places near the expected one, or where another `slew` would lead, are preferred, and less so with each turn.
+        In every other turn, so are places that move, by the share of the target's edges that were `moving`.
+        At first a match must also beat the expected place, unless that is known to be `empty`.
         """
-        now, expected, parameters = self.now, self.expected, self.parameters
+        (now, earlier), expected, parameters = self.sight, self.expected, self.parameters
         region, size, sweep = self._area(reach, _SIZES if resized else (1.0,))
         step = size * expected.side / parameters.samples
         shape = max(round(region.h / step), 3), max(round(region.w / step), 3)
@@ -67,12 +73,16 @@ class Search(NamedTuple):
             return Warp(step, region.x, region.y).inverse().box(box.scaled(factor, factor)).slices()
 
         template = _template(models[sweep % 3 == 2], parameters)
-        scores = match(now.coarse(region, shape), template)
+        image = now.coarse(region, shape)
+        scores = match(image, template)
         before = cv2.dilate(match(last.picture.coarse(last.picture.as_in(now, region), shape), template), _NEAR)
         before[under(now.as_in(last.picture, last.box), 1.5)] = 0
         np.maximum(before, 1e-3, out=before)
         # A place that matched as well before keeps little merit, and one that matched poorly keeps nearly all.
         merit = scores - 0.9 * before**2 / np.maximum(scores, before)
+        if moving > _STILL and self.turn > 1 and self.turn % 2:
+            stirred = stirring(image, earlier.coarse(earlier.as_in(now, region), shape), template)
+            merit += (parameters.motion * moving) * stirred
         xs = np.arange(0.5, shape[1], dtype=np.float32) * step + (region.x - expected.centre[0])
         ys = np.arange(0.5, shape[0], dtype=np.float32)[:, None] * step + (region.y - expected.centre[1])
         squares = xs**2 + ys**2
@@ -80,11 +90,16 @@ class Search(NamedTuple):
             squares = np.minimum(squares, (xs - slew.real) ** 2 + (ys - slew.imag) ** 2)
         deduction = np.minimum(np.sqrt(squares) * (parameters.distance / expected.side), 0.5)
         merit -= deduction / (1 + self.turn / parameters.patience)
-        for box in (expected, *refused):
+        for box in refused:
             merit[under(box, 1.0)] = 0
         _, best, _, (col, row) = cv2.minMaxLoc(merit)
         score = scores.item(row, col)
-        if best < parameters.least or score < scores[under(expected, 0.8)].max(initial=0) + _LEAD * (self.turn < 2):
+        ahead = (
+            empty
+            or self.turn > _RECENT
+            or score >= scores[under(expected, 0.8)].max(initial=0) + _LEAD * (self.turn < 2)
+        )
+        if best < parameters.least or not ahead:
             return None
         return Find(expected.moved(xs.item(col), ys.item(row)).scaled(size, size), score, before.item(row, col))
 
@@ -118,6 +133,15 @@ def _template(keepsake: Keepsake, parameters: SearchParameters) -> Floats:
     template -= across * ((template @ across).sum() / (rows * across @ across))
     template -= down[:, None] * ((down @ template).sum() / (cols * down @ down))
     return template
+
+
+def stirring(image: Floats, earlier: Floats, template: Floats) -> Floats:
+    """How much has changed under the template, against the contrast there and the template's own, less the mean."""
+    sides, difference = template.shape[::-1], image - earlier
+    change = cv2.blur(np.square(difference - cv2.mean(difference)[0]), sides)
+    variance = cv2.blur(image * image, sides) - cv2.blur(image, sides) ** 2
+    share = change / (change + np.abs(variance) + (cv2.norm(template, cv2.NORM_L2SQR) / (4 * template.size) + 1))
+    return np.asarray(share - cv2.mean(share)[0], np.float32)
 
 
 def match(image: Floats, template: Floats) -> Floats:

@@ -22,13 +22,21 @@ class Agreement(NamedTuple):
 
 
 def agree(before: Floats, after: Floats, guess: Warp) -> Agreement:
-    matches, textured = _match_blocks(before, after, *guess)
+    matches, textured = _match_blocks(before, after, *guess, _MISFIT)
     zoom, dx, dy, blocks = _consensus(matches)
     return Agreement(Warp(guess.zoom + zoom, guess.dx + dx, guess.dy + dy), blocks, textured)
 
 
+def middle_shift(before: Floats, after: Floats, misfit: float) -> complex | None:
+    """How far the one block in the middle of a small picture has moved, if it still matches this well."""
+    matches, _ = _match_blocks(before, after, 1.0, 0.0, 0.0, misfit)
+    return complex(matches.item(0, 2), matches.item(0, 3)) if len(matches) else None
+
+
 @kernel
-def _match_blocks(before: Floats, after: Floats, zoom: float, dx: float, dy: float) -> tuple[Floats, int]:
+def _match_blocks(
+    before: Floats, after: Floats, zoom: float, dx: float, dy: float, misfit: float
+) -> tuple[Floats, int]:
     """Lucas-Kanade on each 16x16 block, blind to gain and offset.
 
     A block that matches gives a row: its centre, its shift beyond the guess, and its structure tensor, of trace 1.
@@ -81,7 +89,7 @@ def _match_blocks(before: Floats, after: Floats, zoom: float, dx: float, dy: flo
             )
             ex, ey = ex + step_x, ey + step_y
             if step == _STEPS - 1 or step_x * step_x + step_y * step_y < 0.05**2:
-                if 2 * (variance - gain * (total(it) - added * mean)) < _MISFIT * trace:
+                if 2 * (variance - gain * (total(it) - added * mean)) < misfit * trace:
                     row = matches[count]
                     row[0], row[1], row[2], row[3] = x, y, ex, ey
                     row[4], row[5], row[6], count = xx / trace, xy / trace, yy / trace, count + 1

@@ -65,9 +65,12 @@ class Graphics:
 
 def _find(before: Grey, now: Grey, known: Mask, moved: bool, targets: Iterable[Box]) -> Mask:
     """Thin, sharp lines that stay as they are. `moved` is false if the scene is known to have stayed too."""
-    same = cv2.absdiff(before, now) <= _SAME
     step = cv2.max(cv2.subtract(now, cv2.erode(now, _CROSS)), cv2.subtract(cv2.dilate(now, _CROSS), now))
-    lines = (step >= (_RIDGE if moved else _UNREAL)) & same
+    lines = step >= (_RIDGE if moved else _UNREAL)
+    if not (lines.any() or known.any()):
+        return known
+    same = cv2.absdiff(before, now) <= _SAME
+    lines &= same
     if lines.any():
         ridge = cv2.max(*(cv2.morphologyEx(now, kind, _WIDE) for kind in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT)))
         span = cv2.morphologyEx(now, cv2.MORPH_GRADIENT, _WIDE)

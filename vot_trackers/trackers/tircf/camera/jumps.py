@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from vot_trackers.core.types import Floats
 from vot_trackers.trackers.tircf.camera.blocks import Agreement, agree
@@ -10,6 +11,9 @@ from vot_trackers.trackers.tircf.camera.warp import Warp
 _SIDE = 64  # pixels of the square that shifts are sought in
 _TAPER = np.sqrt(np.outer(*2 * [np.hanning(_SIDE)])).astype(np.float32)
 _ZOOMS = 1.07 ** np.arange(2, 22)  # up to 4, in and out
+_FINER = 1.017 ** np.arange(-4, 5)
+_SMALLEST = 48  # pixels of a thumbnail in which a step is sought
+_SAME = 0.6  # a correlation
 _MIDDLE = 0.8  # share of the closer view that is sought in the wider one
 
 
@@ -27,9 +31,22 @@ def slews(before: Floats, after: Floats) -> list[Warp]:
     return guesses
 
 
-def zoom_steps(before: Floats, after: Floats) -> list[Warp]:
-    """The likeliest step in and the likeliest step out."""
-    return [_zoom_in(before, after), _zoom_in(after, before).inverse()]
+def is_new(before: Floats, after: Floats) -> bool:
+    """Whether the coarse details have changed as much as a step of the zoom changes them."""
+    if min(before.shape) < _SMALLEST:
+        return False
+    first, second = (_detail(_reduced(image, 2)) for image in (before, after))
+    return cv2.matchTemplate(first, second, cv2.TM_CCORR_NORMED).item() < _SAME
+
+
+def zoom_step(before: Floats, after: Floats) -> tuple[float, Warp]:
+    """The likeliest step in or out, after the correlation that it gives. It is sought at half size, then closely."""
+    first, second = _reduced(before, 2), _reduced(after, 2)
+    inward, outward = _zoom_in(first, second, _ZOOMS), _zoom_in(second, first, _ZOOMS)
+    if inward > outward:
+        return _zoom_in(before, after, inward[1].zoom * _FINER)
+    score, warp = _zoom_in(after, before, outward[1].zoom * _FINER)
+    return score, warp.inverse()
 
 
 def agree_zoomed(before: Floats, after: Floats, guess: Warp) -> Agreement:
@@ -52,13 +69,10 @@ def _spectrum(image: Floats) -> np.ndarray:
     return cv2.dft((small - small.mean()) * _TAPER, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)[:, :, 0]
 
 
-def _zoom_in(wide: Floats, close: Floats) -> Warp:
-    wide, close = _reduced(wide, 2), _reduced(close, 2)
+def _zoom_in(wide: Floats, close: Floats, zooms: NDArray[np.floating]) -> tuple[float, Warp]:
     rows, cols = wide.shape
-    if min(rows, cols) < 24:
-        return Warp()
     best, detail = (-1.0, Warp()), _detail(wide)
-    for zoom in _ZOOMS.tolist():
+    for zoom in zooms.tolist():
         small = _detail(_reduced(close, zoom))
         top, left = (round(side * (1 - _MIDDLE) / 2) for side in small.shape)
         part = small[top : len(small) - top, left : small.shape[1] - left]
@@ -66,8 +80,8 @@ def _zoom_in(wide: Floats, close: Floats) -> Warp:
         y, x = (max((whole - side) // 2 - whole // 8, 0) for whole, side in zip(wide.shape, part.shape, strict=True))
         scores = cv2.matchTemplate(detail[y : rows - y, x : cols - x], part, cv2.TM_CCORR_NORMED)
         _, score, _, (col, row) = cv2.minMaxLoc(scores)
-        best = max(best, (score, Warp(zoom, 2 * zoom * (left - x - col), 2 * zoom * (top - y - row))))
-    return best[1]
+        best = max(best, (score, Warp(zoom, zoom * (left - x - col), zoom * (top - y - row))))
+    return best
 
 
 def _reduced(image: Floats, factor: float) -> Floats:

@@ -9,6 +9,7 @@ from vot_trackers.core.types import Pixels
 Mask = NDArray[np.bool_]
 Places = NDArray[np.intp]  # flat indices of pixels
 
+_OUTSIDE = 2  # marks the border that is laid around a mask
 _DIRECTIONS = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (1, 1), (-1, 1), (1, -1)])
 
 
@@ -37,18 +38,18 @@ class Painter:
 
 def _nearest_clear(mask: Mask, places: Places) -> tuple[Places, NDArray[np.float64]]:
     """For each direction and each of these pixels, the first clear one and its weight: next to nothing, if none."""
-    (height, width), count = mask.shape, len(places)
-    sources, weights = np.tile(places, len(_DIRECTIONS)), np.full(len(_DIRECTIONS) * count, 1e-12)
-    rays, found, steps = np.arange(len(sources)), np.zeros(count, int), 0
-    while len(rays):
+    width, count = mask.shape[1], len(places)
+    framed = np.pad(mask.view(np.uint8), 1, constant_values=_OUTSIDE).ravel()
+    starts, strides = places + 2 * (places // width) + width + 3, _DIRECTIONS @ (width + 2, 1)
+    lengths, found = np.zeros((len(_DIRECTIONS), count), int), np.zeros(count, int)
+    (ways, owners), steps = np.indices(lengths.shape).reshape(2, -1), 0
+    while len(owners):
         steps += 1
-        (down, across), (rows, cols) = _DIRECTIONS[rays // count].T, np.divmod(places[rays % count], width)
-        rows, cols = rows + steps * down, cols + steps * across
-        inside = (rows >= 0) & (rows < height) & (cols >= 0) & (cols < width)
-        clear = inside & ~mask[rows * inside, cols * inside]
-        sources[rays[clear]] = (rows * width + cols)[clear]
-        weights[rays[clear]] = 1 / (steps**2 * (down**2 + across**2)[clear])
+        met = framed[starts[owners] + steps * strides[ways]]
+        lengths[ways[met == 0], owners[met == 0]] = steps
         # A pixel with four sources this near looks no further along a line.
-        found += np.bincount(rays[clear] % count, minlength=count)
-        rays = rays[inside & ~clear & ((found < 4) | (steps < 6))[rays % count]]
-    return sources.reshape(-1, count), weights.reshape(-1, count)
+        found += np.bincount(owners[met == 0], minlength=count)
+        going = (met == 1) & (steps < 6 or found[owners] < 4)
+        ways, owners = ways[going], owners[going]
+    squares = lengths**2 * np.square(_DIRECTIONS).sum(axis=1, keepdims=True)
+    return places + lengths * (_DIRECTIONS @ (width, 1))[:, None], 1 / np.where(squares, squares, 1e12)
