@@ -1,6 +1,6 @@
 """TIRCF without each of its parts, unattended: python -m benchmarks.ablation DATA [PART ...]
 
-Each part is scored under the condition that it is meant for, on every other track in DATA's thermal, moving and crowds.
+Each part is scored where it is meant to help: on DATA's crowds, or on its thermal and moving under a condition.
 The judge is not trained again, so a figure overstates what the part adds to a tracker that never had it.
 """
 
@@ -19,7 +19,7 @@ from vot_trackers.trackers.tircf.parameters import Parameters
 
 
 class Part(NamedTuple):
-    condition: str
+    condition: str  # or "crowds"
     values: tuple[tuple[str, float], ...] = ()  # options, and parameters as group.name, that turn it off
     patched: Callable[[], AbstractContextManager[Any]] = nullcontext
 
@@ -39,11 +39,11 @@ PARTS = {
     "quick velocities": Part(
         "slow", patched=partial(patch.object, motion.Motion, "_steps", lambda m, c: [c + m.steady] * 3)
     ),
-    "flow": Part("plain", patched=partial(patch.object, flow, "measure", lambda *_: None)),
-    "gate": Part("plain", (("filter.gate", 0),)),
-    "rivals": Part("plain", (("learning.rival", 2),)),
-    "inertia": Part("plain", patched=partial(patch.object, rules, "_INERTIA", 0)),
-    "hunger": Part("plain", patched=partial(patch.object, rules, "_HUNGER", 0)),
+    "flow": Part("crowds", patched=partial(patch.object, flow, "measure", lambda *_: None)),
+    "gate": Part("crowds", (("filter.gate", 0),)),
+    "rivals": Part("crowds", (("learning.rival", 2),)),
+    "inertia": Part("crowds", patched=partial(patch.object, rules, "_INERTIA", 0)),
+    "hunger": Part("crowds", patched=partial(patch.object, rules, "_HUNGER", 0)),
     "solitude": Part("jolted", (("learning.lone", 0),), partial(patch.object, rules, "_SOLITUDE", 0)),
     "glances": Part("plain", (("glance.most", 0),)),
     "outline": Part("plain", (("fit.outline_shift", 0), ("fit.outline_size", 0))),
@@ -64,18 +64,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(PARTS)}")
-    parser.add_argument("--every", type=int, default=2, help="take only every so many tracks")
+    parser.add_argument("--every", type=int, default=1, help="take only every so many tracks")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
-    tracks = list(recordings.tracks(args.data / name for name in recordings.SETS))[:: args.every]
 
     def overlap(tracker: Tircf, films: list[Any]) -> float:
-        return unattended.score([unattended.run(contestants.Ours(tracker), film, 150) for film in films]).overlap
+        return unattended.score([unattended.run(contestants.Ours(tracker), film) for film in films]).overlap
 
     names = args.parts or PARTS
     for condition in dict.fromkeys(PARTS[name].condition for name in names):
-        films = list(unattended.filmed(tracks, condition))
+        sets, filmed = (["crowds"], "plain") if condition == "crowds" else (["thermal", "moving"], condition)
+        films = list(unattended.filmed(list(recordings.tracks(args.data / s for s in sets))[:: args.every], filmed))
         whole = overlap(Tircf(TircfOptions()), films)
         for name in (name for name in names if PARTS[name].condition == condition):
             with without(name) as tracker:

@@ -47,7 +47,6 @@ class Proposal(NamedTuple):
     usual: float  # the height of a good peak
     drifter: Drifter
     rivals: list[Rival]
-    sudden: bool  # whether a far candidate would mean that the camera has slewed unnoticed
 
     def runner_up(self, peak: Candidate) -> float:
         """The height of the highest other peak, over this one's."""

@@ -63,7 +63,7 @@ def of_frame(state: State, motion: Motion, looks: Looks, prior: Prior, proposal:
 def of_candidates(
     state: State, motion: Motion, prior: Prior, proposal: Proposal, shot: Shot, view: Box
 ) -> list[list[float]]:
-    candidates, usual, drifter, rivals, _ = proposal
+    candidates, usual, drifter, rivals = proposal
     side, steady, expected, start = prior.box.side, motion.steady, prior.place, prior.start
     spread, inside = (0.03 + 2 * motion.miss + 0.02 * state.lost) * side, view.share_of(candidates[0].box.scaled(4, 4))
     last_peak = expected if state.peak is None else state.peak + prior.carried

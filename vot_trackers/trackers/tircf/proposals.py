@@ -60,10 +60,10 @@ class Proposer:
             later = self.motion.predict(state.box, shot.warp, 0, state.frozen + 1)
             candidates.append(self._check(sight, Find(later.box, 1.0, 0.0), usual))
         elif find := self._search(sight, prior, quality, coast.reading.height < _BARE * usual):
-            if sudden:
+            if sudden:  # The camera may have slewed unnoticed.
                 sight = sight.slewed(Warp(1.0, find.box.x - prior.box.x, find.box.y - prior.box.y))
             candidates.append(self._check_sizes(sight, find, prior, usual))
-        return Proposal(candidates, usual, drifter, predicted(state.rivals, shot.warp), sudden)
+        return Proposal(candidates, usual, drifter, predicted(state.rivals, shot.warp))
 
     def _drift(self, shot: Shot, sight: Sight, prior: Prior, in_view: bool, doubt: bool) -> flow.Drifter:
         state, side, measured = self.state, prior.box.side, None

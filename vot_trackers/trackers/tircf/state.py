@@ -90,9 +90,8 @@ class State:
     slew: complex = 0j  # the last frame's leap, if the camera seemed to cause it
     peak: complex | None = None  # the last frame's likeliest peak
     rivals: list[Rival] = field(default_factory=list)
-    refused: deque[Box | None] = field(
-        default_factory=lambda: deque(maxlen=_REFUSED)
-    )  # finds, in the first frame's view
+    # Finds that were not taken, in the first frame's view.
+    refused: deque[Box | None] = field(default_factory=lambda: deque(maxlen=_REFUSED))
     lead: Lead | None = None
     record: Record = field(default_factory=Record)
     nudge: complex = 0j  # how far the refiner tends to put the box from the filter's peak, in box sizes
@@ -173,9 +172,6 @@ class State:
             self.lead = None
         else:
             side = (self.home(self.earlier[-1]) if self.trial else self.box).side
-            self.lead = likeliest(
-                (c.lead for c in proposal.candidates if c.lead),
-                side,
-            )
+            self.lead = likeliest((c.lead for c in proposal.candidates if c.lead), side)
             if not self.lead and self.turn % 2:
                 self.lead = Lead.at(proposal.candidates[self.turn // 2 % 2].box)

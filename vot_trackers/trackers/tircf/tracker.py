@@ -101,11 +101,7 @@ class Tircf(Tracker):
 
     def _judge(self, shot: Shot, prior: Prior, proposal: Proposal, looks: Looks) -> Verdict:
         others = [other._state for other in self._others() if self._avoids(other, prior, proposal)]
-        verdict = (
-            as_before(self._state.verdict, proposal)
-            if self._state.age > _YOUNG and not proposal.candidates[-1].opinion
-            else None
-        )
+        verdict = as_before(self._state.verdict, proposal) if self._state.age > _YOUNG else None
         if verdict and not neighbours.is_taken(verdict.candidate, prior, proposal.usual, others):
             return verdict
         shared = evidence.of_frame(self._state, self._motion, looks, prior, proposal, shot)
@@ -134,27 +130,9 @@ class Tircf(Tracker):
         kind = verdict.candidate.kind
         size = self._resized(fit.box, 1, 1) if self.options.size_gain else self._first
         box = Box.around(*fit.box.centre, size.w, size.h)
-        trust = ramp(verdict.quality, parameters.quality, parameters.ramp) * (kind in (Kind.PEAK, Kind.STILL))
-        if kind == Kind.PEAK:
-            trust = max(
-                trust,
-                parameters.lone
-                * as_alone(verdict.candidate.reading.salience, state.record.solitude)
-                * ramp(verdict.quality, 0.1, 0.15),
-            )
-        if kind == Kind.DRIFT and not proposal.drifter.missed:
-            trust = parameters.flowed
-            motion.flowed(prior, proposal.drifter.velocity)
-        elif (lead := verdict.candidate.lead) and verdict.candidate.led:
-            trust = parameters.led * ramp(verdict.confidence, 0.5, 0.4)
-            motion.flowed(prior, lead.velocity)
-        elif kind != Kind.FAR:
-            late = min(state.lost, 10) + state.frozen * (state.frozen > 1 and verdict.quality < 0.7)
-            motion.correct(prior, verdict.place, late, max(trust, 0.3 * (kind >= Kind.PEAK)))
-        uncut = self._uncut(box)
-        clear = (
-            ramp(verdict.quality, parameters.clear, parameters.ramp) * uncut * (kind != Kind.FAR and not state.trial)
-        )
+        trust, uncut = self._steer(prior, proposal, verdict), self._uncut(box)
+        lasting = kind != Kind.FAR and not state.trial
+        clear = ramp(verdict.quality, parameters.clear, parameters.ramp) * uncut * lasting
         if trust * uncut:
             looks.learn(verdict.candidate, box, trust * uncut, clear, abs(motion.steady) / box.side, 1 + state.glances)
         motion.advance(prior, complex(*box.centre), None if kind == Kind.FAR else clear, state.lost)
@@ -168,6 +146,25 @@ class Tircf(Tracker):
         settled = state.age > _YOUNG and self._view.share_of(box) == 1
         state.glimpse = Glimpse.of(proposal, verdict, box, self.parameters.glance) if settled else None
         self._report()
+
+    def _steer(self, prior: Prior, proposal: Proposal, verdict: Verdict) -> float:
+        """Correct the velocities by what has placed the box. Return the trust with which this frame is learned."""
+        state, motion, parameters, chosen = self._state, self._motion, self.parameters.learning, verdict.candidate
+        if chosen.kind == Kind.DRIFT and not proposal.drifter.missed:
+            motion.flowed(prior, proposal.drifter.velocity)
+            return parameters.flowed
+        if chosen.lead and chosen.led:
+            motion.flowed(prior, chosen.lead.velocity)
+            return parameters.led * ramp(verdict.confidence, 0.5, 0.4)
+        if chosen.kind == Kind.FAR:
+            return 0.0
+        trust = ramp(verdict.quality, parameters.quality, parameters.ramp) * (chosen.kind >= Kind.PEAK)
+        if chosen.kind == Kind.PEAK:
+            alone = as_alone(chosen.reading.salience, state.record.solitude)
+            trust = max(trust, parameters.lone * alone * ramp(verdict.quality, 0.1, 0.15))
+        late = min(state.lost, 10) + state.frozen * (state.frozen > 1 and verdict.quality < 0.7)
+        motion.correct(prior, verdict.place, late, max(trust, 0.3 * (chosen.kind >= Kind.PEAK)))
+        return trust
 
     def _report(self) -> None:
         """The filter pulls the box back to its own peak in each frame, so the refiner's lasting shift is added here."""

@@ -49,7 +49,7 @@ def as_before(last: Verdict | None, proposal: Proposal) -> Verdict | None:
     quality, miss, size = peak.reading.height / proposal.usual, peak.place - coast.place, coast.response.box
     if not last or last.confidence < _CERTAIN or last.belief < 0.5 or min(last.quality, quality) < _CLEAR:
         return None
-    if abs(miss) > _ON_COURSE * size.side or proposal.runner_up(peak) > 0.5:
+    if abs(miss) > _ON_COURSE * size.side or proposal.runner_up(peak) > 0.5 or proposal.candidates[-1].opinion:
         return None
     place = coast.place + last.belief * miss
     return Verdict(peak, place, Box.around(place.real, place.imag, size.w, size.h), quality, last.confidence)
