@@ -34,8 +34,6 @@ PARTS = {
     "search by motion": Part("away", (("search.motion", 0),)),
     "leads": Part("away", patched=partial(patch.object, state.State, "watch", lambda *_: None)),
     "trial": Part("away", patched=partial(patch.object, state, "_TRIAL", 0)),
-    "impatience": Part("away", patched=partial(patch.object, rules, "_IMPATIENCE", 0)),
-    "absence": Part("away", patched=partial(patch.object, rules, "_ABSENCE", 0)),
     "quick velocities": Part(
         "slow", patched=partial(patch.object, motion.Motion, "_steps", lambda m, c: [c + m.steady] * 3)
     ),

@@ -63,12 +63,6 @@ def test_a_target_alone_in_the_sky_is_followed_through_slews_that_change_its_sha
     assert kept > 0.4 and left == 0
 
 
-def test_a_target_that_returns_as_it_left_is_taken_although_the_judge_would_wait():
-    boxes = [START.moved(t, 0) for t in range(20)] + [None] * 15 + [Box(110 - t, 80, 16, 22) for t in range(25)]
-    kept, left = last_overlaps("impatience", Biased(waiting=12), render(boxes, clutter=25), boxes)
-    assert kept > 0.7 and left == 0
-
-
 def test_a_lead_is_brought_to_the_size_of_a_target_that_has_grown_out_of_sight():
     boxes = [START.moved(t, 0) for t in range(20)] + [None] * 15 + [Box(100 - t / 2, 70, 28, 38) for t in range(20)]
     tracker = Tircf(TircfOptions(), judge=Biased(waiting=99))
@@ -83,15 +77,6 @@ def test_a_wrong_find_is_given_up_when_the_target_returns():
     frames = [np.vstack([top[:44], rest[44:]]) for top, rest in zip(stranger, render(boxes, clutter=30), strict=True)]
     kept, left = last_overlaps("trial", Biased(waiting=1, far=-1), frames, boxes)
     assert kept > 0.7 and left == 0
-
-
-def test_a_weak_find_is_not_taken_while_the_camera_looks_elsewhere():
-    world = render([START.moved(0, time / 4) for time in range(45)], shape=(120, 400), clutter=12)
-    turns, judge = np.interp(range(45), [15, 35], [0, 200]).astype(int), Biased(waiting=3, far=3)
-    frames = [frame[:, turn : turn + 160] for frame, turn in zip(world, turns, strict=True)]
-    assert follow(Tircf(TircfOptions(), judge=judge), frames, START)[-1].box.x == 0
-    with without("absence", judge) as tracker:
-        assert follow(tracker, frames, START)[-1].box.x > 20
 
 
 @pytest.mark.parametrize(("moving", "expected"), [(0.8, Box(110, 20, 20, 20)), (0.0, Box(70, 80, 16, 22))])

@@ -32,8 +32,8 @@ _SALIENT, _CLEAR = (0.3, 0.3), (0.35, 0.25)  # salience, or quality, that makes 
 _HUNGER = 4.0
 _HUNGRY, _SHOWING = (0.5, 4), (0.25, 0.15)  # frames missed of late; quality
 
-_IMPATIENCE, _RETRIAL = 8.0, 25.0
-_LONG, _GOOD, _VOUCHED, _ALIKE = (3, 10), (0.35, 0.25), (2, 3), (0.35, 0.35)  # lost frames; quality; logit; likeness
+_RETRIAL = 25.0
+_GOOD, _VOUCHED, _ALIKE = (0.35, 0.25), (2, 3), (0.35, 0.35)  # recall, and the refiner's logit and likeness
 
 _CROSSING = 3.0
 _KNOWN, _CLOSE, _ACROSS = 5, 0.7, 0.04  # a rival's sightings, distance, and sizes per frame
@@ -45,16 +45,12 @@ _INERTIA = 12.0
 _MISSES, _SPREADING, _BEYOND = 3, 0.01, 0.4  # The target could go so many usual misses, and so far per lost frame.
 _CONVINCING, _FORGOTTEN = (0.45, 0.3), (15, 15)  # quality, and lost frames, from which a peak may lie anywhere
 
-_ABSENCE = 6.0
-_PRESENT = 0.55, 0.25  # quality
-
 
 class Rules(NamedTuple):
     state: State
     prior: Prior
     proposal: Proposal
     miss: float | None  # the prediction's usual one, in sizes; None if the target has left the frame
-    absent: bool  # whether the prediction lies outside the frame, by a camera motion that can be trusted
 
     def amended(self, entries: Sequence[Entry]) -> Sequence[Entry]:
         seen = [candidate for candidate, _ in entries if candidate.kind >= Kind.PEAK]
@@ -72,7 +68,7 @@ class Rules(NamedTuple):
             if candidate.kind < Kind.PEAK:
                 return 0.0
             loss = (self._crossing(candidate) or self._loyalty(candidate, nearest)) + self._inertia(candidate)
-            return self._hunger(candidate) + self._impatience(candidate) - loss - self._absence(candidate)
+            return self._hunger(candidate) + self._retrial(candidate) - loss
 
         return [(candidate, (merit + change(candidate), logit)) for candidate, (merit, logit) in entries]
 
@@ -109,16 +105,13 @@ class Rules(NamedTuple):
         record, showing = self.state.record, ramp(self._quality(candidate), *_SHOWING)
         return _HUNGER * showing * ramp(record.missed, *_HUNGRY) * ramp(record.recent_logit, 0, 0.25)
 
-    def _impatience(self, candidate: Candidate) -> float:
-        """With the target missing, or a find still on trial, take what both the filter and the refiner vouch for."""
-        if not (opinion := candidate.opinion):
+    def _retrial(self, candidate: Candidate) -> float:
+        """Give up a find that is on trial for one that the lasting filter and the refiner both prefer."""
+        opinion, recall = candidate.opinion, candidate.reading.recall
+        if not (opinion and self.state.trial and recall > _BETTER * self.proposal.candidates[1].reading.recall):
             return 0.0
-        better = candidate.reading.recall > _BETTER * self.proposal.candidates[1].reading.recall
-        due = 1.0 if self._vanished() else ramp(self.state.lost, *_LONG)
         vouched = ramp(opinion.logit, *_VOUCHED) * ramp(opinion.likeness, *_ALIKE)
-        if self.state.trial and better:
-            return _RETRIAL * vouched * ramp(candidate.reading.recall / self.proposal.usual, *_GOOD)
-        return _IMPATIENCE * due * vouched * ramp(self._quality(candidate), *_GOOD)
+        return _RETRIAL * vouched * ramp(recall / self.proposal.usual, *_GOOD)
 
     def _crossing(self, candidate: Candidate) -> float:
         """Leave a crossing rival its own peak."""
@@ -146,10 +139,6 @@ class Rules(NamedTuple):
         reach = _NEAR + _MISSES * self.miss + _SPREADING * lost
         weak = (1 - ramp(self._quality(candidate), *_CONVINCING)) * (1 - ramp(lost, *_FORGOTTEN))
         return _INERTIA * weak * ramp(max(abs(off.real) / w, abs(off.imag) / h), reach, _BEYOND)
-
-    def _absence(self, candidate: Candidate) -> float:
-        """While the camera is known to look elsewhere, only a strong find can be the target."""
-        return _ABSENCE * (self.absent and candidate.kind == Kind.FAR) * (1 - ramp(self._quality(candidate), *_PRESENT))
 
     def _claimed(self, candidate: Candidate) -> bool:
         return claim(self.proposal.rivals, candidate.place, self.prior.box.side)[1] >= 0.2

@@ -33,7 +33,6 @@ from vot_trackers.trackers.tircf.verdicts import as_before, decide
 
 _RESTUDY = 70  # frames after the start within which graphics that are found in the start box undo what was learned
 _YOUNG = 12  # frames after the start, each of which takes all five steps and asks the judge
-_TRUSTED = 0.25  # share of the scene that must agree with the camera's motion
 _CUT = 0.7, 0.25  # share of the box in the frame from which, and over which, it is learned and fitted
 
 
@@ -109,8 +108,7 @@ class Tircf(Tracker):
         entries = zip(proposal.candidates, self._weigh(proposal.candidates, shared, rows), strict=True)
         free = [entry for entry in entries if not neighbours.is_taken(entry[0], prior, proposal.usual, others)]
         miss = None if self._state.left or self._view.share_of(prior.box) <= _CUT[0] else self._motion.miss
-        absent = not self._view.share_of(prior.box) and shot.support > _TRUSTED
-        amended = rules.Rules(self._state, prior, proposal, miss, absent).amended(free)
+        amended = rules.Rules(self._state, prior, proposal, miss).amended(free)
         return neighbours.doubted(decide(amended, proposal.usual, self._state.record.likeness), others)
 
     def _refine(self, verdict: Verdict, looks: Looks) -> Fit:
