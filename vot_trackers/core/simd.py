@@ -32,6 +32,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered and fused, but NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz", "arcp"}, "error_model": "numpy", "nogil": True}
+_OPTIONS["no_cfunc_wrapper"] = True  # No C code calls a kernel, and the wrapper takes time to compile.
 _INDEX, _PAIR = ir.IntType(32), types.UniTuple(types.intp, 2)
 _SOURCE = hashlib.sha256(Path(__file__).read_bytes()).digest()
 
