@@ -31,6 +31,7 @@ _SALIENT, _CLEAR = (0.3, 0.3), (0.35, 0.25)  # salience, or quality, that makes 
 
 _HUNGER = 4.0
 _HUNGRY, _SHOWING = (0.5, 4), (0.25, 0.15)  # frames missed of late; quality
+_RIVALLED = 0.7  # share of the highest peak's height from which a nearer one may as well be the target
 
 _RETRIAL = 25.0
 _GOOD, _VOUCHED, _ALIKE = (0.35, 0.25), (2, 3), (0.35, 0.35)  # recall, and the refiner's logit and likeness
@@ -68,7 +69,7 @@ class Rules(NamedTuple):
             if candidate.kind < Kind.PEAK:
                 return 0.0
             loss = (self._crossing(candidate) or self._loyalty(candidate, nearest)) + self._inertia(candidate)
-            return self._hunger(candidate) + self._retrial(candidate) - loss
+            return self._hunger(candidate, nearest) + self._retrial(candidate) - loss
 
         return [(candidate, (merit + change(candidate), logit)) for candidate, (merit, logit) in entries]
 
@@ -98,9 +99,12 @@ class Rules(NamedTuple):
         salient = ramp(min(state.record.salience, highest.reading.salience + 0.1), *_SALIENT)
         return highest, _JUMP + _PLAIN_JUMP * (here < _EMPTY) * max(salient, ramp(there, *_CLEAR))
 
-    def _hunger(self, candidate: Candidate) -> float:
+    def _hunger(self, candidate: Candidate, nearest: Candidate) -> float:
         """A target that keeps showing on its course is not hidden. It has changed, and must be learned again."""
         if candidate is not self.proposal.candidates[1] or self._distance(candidate) > _ON_COURSE:
+            return 0.0
+        rivalled = nearest.kind == Kind.PEAK and nearest.reading.height > _RIVALLED * candidate.reading.height
+        if rivalled and nearest is not candidate:
             return 0.0
         record, showing = self.state.record, ramp(self._quality(candidate), *_SHOWING)
         return _HUNGER * showing * ramp(record.missed, *_HUNGRY) * ramp(record.recent_logit, 0, 0.25)
