@@ -51,10 +51,10 @@ def test_a_hidden_target_is_not_given_up_for_a_weak_peak_that_it_could_not_have_
 
 
 def test_a_target_that_keeps_showing_is_followed_although_the_judge_would_wait():
-    boxes = [START.moved(time, 0.006 * time**2) for time in range(80)]
-    frames = faded(boxes, np.interp(range(80), [10, 16], [0, 0.7]), 20)
-    kept, starved = last_overlaps("hunger", Biased(waiting=5), frames, boxes)
-    assert kept > starved + 0.2
+    boxes = [START.moved(time, 14 * np.sin(max(time - 20, 0) / 20) ** 2) for time in range(80)]
+    frames = faded(boxes, np.interp(range(80), [10, 16], [0, 0.65]), 20)
+    kept, starved = last_overlaps("hunger", Biased(waiting=4), frames, boxes)
+    assert kept > 0.7 and starved < 0.4
 
 
 def test_a_target_alone_in_the_sky_is_followed_through_slews_that_change_its_shape():
