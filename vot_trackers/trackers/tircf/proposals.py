@@ -111,7 +111,7 @@ class Proposer:
         response, reach = self.looks.memory.respond(sight, find.box), find.box.side / 2
         peak = max(response.peaks(0), key=lambda p: p[1].height / (1 + (abs(p[0] - response.place) / reach) ** 2))
         found = Candidate(Kind.FAR, *peak, sight, response, find)
-        if max(found.reading[:2]) < self.parameters.promising * usual:
+        if max(found.reading.height, found.reading.recall) < self.parameters.promising * usual:
             return found
         opinion = self.looks.refiner.examine(sight, found.box)
         box = fitting.boldly(found.box, opinion, self.options)

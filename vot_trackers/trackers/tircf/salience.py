@@ -21,4 +21,5 @@ def salience(patch: Floats, cell: int, sides: tuple[int, int]) -> Floats:
 
 def as_alone(present: float, usual: float) -> float:
     """How surely a target of this usual salience stands alone, and a place of the present one does too."""
-    return ramp(usual, *_ALONE) and ramp(usual, *_ALONE) * ramp(present / usual, *_AS_ALONE)
+    alone = ramp(usual, *_ALONE)
+    return alone * ramp(present / usual, *_AS_ALONE) if alone else 0.0

@@ -139,7 +139,7 @@ def stirring(image: Floats, earlier: Floats, template: Floats) -> Floats:
     """How much has changed under the template, against the contrast there and the template's own, less the mean."""
     sides, difference = template.shape[::-1], image - earlier
     change = cv2.blur(np.square(difference - cv2.mean(difference)[0]), sides)
-    variance = cv2.blur(image * image, sides) - cv2.blur(image, sides) ** 2
+    variance = _variance(image, sides, cv2.BORDER_DEFAULT)
     share = change / (change + np.abs(variance) + (cv2.norm(template, cv2.NORM_L2SQR) / (4 * template.size) + 1))
     return np.asarray(share - cv2.mean(share)[0], np.float32)
 
@@ -148,6 +148,12 @@ def match(image: Floats, template: Floats) -> Floats:
     """Normalised correlation with a zero-mean template of odd sides; under half its contrast, the score falls."""
     border, sides = cv2.BORDER_REPLICATE, template.shape[::-1]
     image, energy = image - cv2.mean(image)[0], cv2.norm(template, cv2.NORM_L2SQR) + 1e-3
-    variance = cv2.blur(image * image, sides, borderType=border) - cv2.blur(image, sides, borderType=border) ** 2
+    variance = _variance(image, sides, border)
     scale = np.sqrt(np.maximum(variance * (template.size * energy), energy**2 / 4))
     return np.divide(cv2.filter2D(image, -1, template, borderType=border), scale, dtype=np.float32)
+
+
+def _variance(image: Floats, sides: Sequence[int], border: int) -> Floats:
+    """Of the grey levels in a box around each sample."""
+    mean = cv2.blur(image, sides, borderType=border)
+    return np.asarray(cv2.blur(image * image, sides, borderType=border) - mean**2)
