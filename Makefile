@@ -8,11 +8,14 @@ FLOORS := .venv-floors/bin
 INSTALL := -m pip install --quiet --constraint versions.txt
 
 # The tests that need torch, those that lean most on libraries, and those of the compiled kernels.
-TRAINING_TESTS := $(wildcard tests/test_training*.py)
-FLOOR_TESTS ?= $(wildcard $(addprefix tests/test_,camera* deep_irs* downloads* footage* report* track* video*)) \
-	tests/test_run.py::test_a_run_gives_the_right_files_in_any_folder_and_the_same_boxes_on_two_workers \
-	tests/test_run.py::test_a_cluster_finishes_although_a_worker_is_killed
-KERNEL_TESTS := $(addprefix tests/test_,$(addsuffix .py,deep_irs fft filters gist hog levels response sampling seidel solvers))
+TRAINING_TESTS := $(wildcard tests/training/test_*.py)
+FLOOR_TESTS ?= $(addprefix tests/,footage/test_camera_files.py footage/test_frames.py footage/test_video.py \
+	datasets/test_downloads.py datasets/test_importing.py features/test_deep_irs.py trackers/test_cameras.py \
+	tracking cli/test_track.py toolkit/report) \
+	tests/toolkit/running/test_run.py::test_a_run_gives_the_right_files_in_any_folder_and_the_same_boxes_on_two_workers \
+	tests/toolkit/running/test_run.py::test_a_cluster_finishes_although_a_worker_is_killed
+KERNEL_TESTS := $(addprefix tests/,features core/test_levels.py core/test_sampling.py numerics/test_fft.py \
+	numerics/test_response.py numerics/test_solvers.py trackers/test_filters.py trackers/test_gauss_seidel.py)
 
 .PHONY: demo test test-training test-floors test-generic lint bench bench-commands versions
 
@@ -47,11 +50,11 @@ lint: .venv/installed-for-tests
 	$(BIN)/mypy
 
 bench: .venv-peers/installed
-	$(PEERS)/python -m benchmarks.compare $(TRACKERS) $${DATA:+--data="$$DATA"} $(ARGS)
-	$(PEERS)/python -m benchmarks.unattended $(TRACKERS) $${DATA:+--data="$$DATA"}
+	$(PEERS)/python -m benchmarks.quality.compare $(TRACKERS) $${DATA:+--data="$$DATA"} $(ARGS)
+	$(PEERS)/python -m benchmarks.quality.unattended $(TRACKERS) $${DATA:+--data="$$DATA"}
 
 bench-commands: .venv/installed .venv-release/installed
-	$(BIN)/python -m benchmarks.commands --release .venv-release/bin/python $${DATA:+--data="$$DATA"} $(ARGS)
+	$(BIN)/python -m benchmarks.speed.commands --release .venv-release/bin/python $${DATA:+--data="$$DATA"} $(ARGS)
 
 # Versions that are listed already stay; ARGS=--upgrade takes the newest. Torch's own needs differ by its build.
 versions: .venv/installed

@@ -1,1 +1,1 @@
-"""Measurements of scores, speed and memory. Run each as `python -m benchmarks.NAME` from the checkout."""
+"""Measurements of scores, speed and memory. Run each as `python -m benchmarks.FOLDER.NAME` from the checkout."""

@@ -11,10 +11,10 @@ import numpy as np
 from vot_trackers import Box
 from vot_trackers.core.grey import to_grey
 from vot_trackers.core.types import Pixels
+from vot_trackers.datasets.labels.groundtruth import Region
+from vot_trackers.datasets.layouts.finding import find_sequences
 from vot_trackers.footage import synthetic
-from vot_trackers.footage.datasets.groundtruth import Region
-from vot_trackers.footage.datasets.layouts import find_sequences
-from vot_trackers.footage.sources.frames import open_frames
+from vot_trackers.footage.opening import open_frames
 
 # A usable track of a crowd: its length in frames, and in pixels its least side and distance from the frame's edge.
 _SHORTEST, _LONGEST, _THINNEST, _MARGIN = 60, 300, 8, 2

@@ -11,7 +11,7 @@ from benchmarks.clips import Clip
 from benchmarks.contestants import Contestant, Ours
 from vot_trackers import Box
 from vot_trackers.core.levels import Levels
-from vot_trackers.footage.datasets.groundtruth import bounds
+from vot_trackers.datasets.labels.groundtruth import bounds
 from vot_trackers.toolkit.analyses.runs import FAILURE, SKIPPED, START, TRACKED, Run
 from vot_trackers.toolkit.analyses.supervised import totals
 

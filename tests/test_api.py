@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from made_scenes import film, follow
 
 import vot_trackers
+from tests.support.scenes import film, follow
 from vot_trackers import InputError, catalog
 from vot_trackers.cli import main
 

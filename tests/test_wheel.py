@@ -6,7 +6,8 @@ import site
 import venv
 
 import numpy as np
-from made_workspaces import ROOT, clip, configure, python, regions, vot, write_clip
+
+from tests.support.workspaces import ROOT, clip, configure, python, regions, vot, write_clip
 
 
 def test_plain_vot_commands_work_from_a_cold_wheel(tmp_path):
@@ -31,7 +32,7 @@ def test_plain_vot_commands_work_from_a_cold_wheel(tmp_path):
     configure(folder, "DSST_HOG", timeout="3")  # less than compiling takes
     output = vot(folder, "evaluate", "DSST_HOG", **keys)[1]
     assert "Evaluation concluded successfuly" in output and "DSST_HOG: Compiling the tracker" in output
-    script = "from vot_trackers.entry.rehearsal import rehearse; rehearse('DSST_HOG')"
+    script = "from vot_trackers.rehearsal import rehearse; rehearse('DSST_HOG')"
     assert python("-c", script, cwd=tmp_path, **keys) == (0, "")  # Once compiled, it says nothing.
     assert list(packages.rglob("*.nbi"))
     np.testing.assert_allclose(regions(folder, "DSST_HOG", "a")[1:], boxes[1:], atol=1.5)

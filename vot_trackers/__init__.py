@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from vot_trackers.core.tracker import Estimate as Estimate
     from vot_trackers.core.tracker import Tracker as Tracker
     from vot_trackers.errors import InputError as InputError
-    from vot_trackers.footage.sources.frames import open_frames as open_frames
-    from vot_trackers.tracking import MultiTracker as MultiTracker
-    from vot_trackers.tracking import track as track
+    from vot_trackers.footage.opening import open_frames as open_frames
+    from vot_trackers.tracking.loop import track as track
+    from vot_trackers.tracking.multi import MultiTracker as MultiTracker
 
 __version__ = "0.2.0"
 
@@ -21,12 +21,12 @@ _EXPORTS = {
     "Box": "core.box",
     "Estimate": "core.tracker",
     "InputError": "errors",
-    "MultiTracker": "tracking",
+    "MultiTracker": "tracking.multi",
     "Tracker": "core.tracker",
     "create": "catalog",
     "names": "catalog",
-    "open_frames": "footage.sources.frames",
-    "track": "tracking",
+    "open_frames": "footage.opening",
+    "track": "tracking.loop",
 }
 __all__ = list(_EXPORTS)
 

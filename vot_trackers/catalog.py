@@ -106,8 +106,8 @@ def _tboost() -> Recipe:
 
 
 def _otcs() -> Recipe:
-    from vot_trackers.trackers.attentive import AttentiveOptions
     from vot_trackers.trackers.otcs import Otcs
+    from vot_trackers.trackers.shared.attentive import AttentiveOptions
 
     return Otcs, AttentiveOptions
 
@@ -148,7 +148,7 @@ def names() -> list[str]:
 
 def create(name: str = DEFAULT, /, **options: Any) -> "Tracker":
     """A new tracker. `vot-trackers list ID` shows the options that it takes."""
-    from vot_trackers.compiling import announce_compiling
+    from vot_trackers.numerics.compiling import announce_compiling
 
     announce_compiling()
     return recipe(name)()[0](*_checked(name, options))

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from vot_trackers import __version__
 from vot_trackers.errors import InputError
-from vot_trackers.footage.sources.addresses import redacted
+from vot_trackers.footage.live.addresses import redacted
 
 COMMANDS = {
     "list": "show the tracker ids, or one tracker's options",

@@ -27,14 +27,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from vot_trackers.toolkit import exchange  # Here, so that --help need not load the toolkit.
+    from vot_trackers.toolkit.exchange import transfer  # Here, so that --help need not load the toolkit.
 
     where = args.folder, args.tracker, args.path, args.experiment
     if args.action == "import":
-        count = exchange.import_results(*where, thermal_only=args.thermal_only, force=args.force)
+        count = transfer.import_results(*where, thermal_only=args.thermal_only, force=args.force)
         print(f"Imported {args.tracker} on {count} sequence{'s' * (count != 1)}.")
         print(f"Next: vot-trackers run {shlex.quote(str(args.folder))} {args.tracker}")
     else:
-        count = exchange.export_results(*where, force=args.force)
+        count = transfer.export_results(*where, force=args.force)
         print(f"Wrote {args.tracker} on {count} sequence{'s' * (count != 1)} to {args.path}.")
     return 0

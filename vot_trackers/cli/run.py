@@ -25,10 +25,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     # Here, so that --help need not load the toolkit.
-    from vot_trackers.toolkit import outputs, runs, workers
-    from vot_trackers.toolkit.loading import load_workspace, resolve_trackers
     from vot_trackers.toolkit.plugins import shared_evaluations
     from vot_trackers.toolkit.report.summary import summary_table
+    from vot_trackers.toolkit.running import evaluation, outputs, workers
+    from vot_trackers.toolkit.workspace.loading import load_workspace, resolve_trackers
 
     if args.workers is not None and args.workers < 1:
         raise InputError(f"--workers must be at least 1, not {args.workers}")
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     trackers = resolve_trackers(workspace, args.trackers)
     start = time.perf_counter()
     with workers.cluster(args.scheduler) if args.scheduler else nullcontext() as cluster:
-        failures = runs.evaluate(workspace, trackers, args.force, args.workers, cluster)
+        failures = evaluation.evaluate(workspace, trackers, args.force, args.workers, cluster)
     print(f"Evaluated in {time.perf_counter() - start:.1f} s", file=sys.stderr)
     if done := [tracker for tracker in trackers if tracker.reference not in failures]:
         name = outputs.new_name()

@@ -20,8 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     # Here, so that --help need not load NumPy.
+    from vot_trackers.toolkit.exchange.scoring import score_files
     from vot_trackers.toolkit.report import terminal
-    from vot_trackers.toolkit.scoring import score_files
 
     only = [name.strip() for name in (args.sequences or "").split(",") if name.strip()]
     evaluation = score_files(args.benchmark, args.truth, args.results, only)

@@ -18,9 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     # Here, so that --help need not load the toolkit.
-    from vot_trackers.footage.display.recorder import CODECS
-    from vot_trackers.footage.outputs.guard import spare_foreign, spare_inputs
-    from vot_trackers.toolkit.showing import show
+    from vot_trackers.toolkit.report.showing import show
+    from vot_trackers.tracking.drawing.recorder import CODECS
+    from vot_trackers.tracking.outputs.guard import spare_foreign, spare_inputs
 
     if args.video.suffix.lower() not in CODECS:
         raise InputError(f"--video must end in one of {', '.join(CODECS)}")

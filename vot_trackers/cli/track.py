@@ -16,17 +16,18 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.grey import to_grey
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.outputs.columns import NAMES, Columns, parse_columns
-from vot_trackers.footage.outputs.guard import spare_foreign, spare_inputs
-from vot_trackers.footage.outputs.tables import FORMATS, CsvTable, CvatTable, MotTable
-from vot_trackers.footage.prompts import Prompt, read_prompts
-from vot_trackers.footage.sources.frames import IMAGES, RECORDINGS, TIMEOUT
-from vot_trackers.footage.sources.images import read_image
-from vot_trackers.footage.sources.stream import Exposure, Footage
-from vot_trackers.tracking import Estimates, MultiTracker, connect, track
+from vot_trackers.footage.files.images import read_image
+from vot_trackers.footage.opening import IMAGES, RECORDINGS, TIMEOUT
+from vot_trackers.footage.stream import Exposure, Footage
+from vot_trackers.tracking.loop import Estimates, connect, track
+from vot_trackers.tracking.multi import MultiTracker
+from vot_trackers.tracking.outputs.columns import NAMES, Columns, parse_columns
+from vot_trackers.tracking.outputs.guard import spare_foreign, spare_inputs
+from vot_trackers.tracking.outputs.tables import FORMATS, CsvTable, CvatTable, MotTable
+from vot_trackers.tracking.prompts import Prompt, read_prompts
 
 if TYPE_CHECKING:  # Loaded only with --video.
-    from vot_trackers.footage.display.annotate import AnnotatedVideo
+    from vot_trackers.tracking.drawing.annotate import AnnotatedVideo
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".pdf", ".svg")
 _FPS = 25.0
@@ -133,7 +134,7 @@ def _table(
 
 
 def _video(args: argparse.Namespace, footage: Footage, first: Estimates, prompts: Sequence[Prompt]) -> "AnnotatedVideo":
-    from vot_trackers.footage.display.annotate import AnnotatedVideo
+    from vot_trackers.tracking.drawing.annotate import AnnotatedVideo
 
     box = next(iter(first.values())).box if first else Box(*prompts[0].box)
     return AnnotatedVideo(args.video, args.fps or footage.fps or _FPS, first.frame, box)
@@ -160,7 +161,7 @@ class _View:
     def offer(self, exposure: Exposure) -> None:
         self._last = exposure.number
         if self._path and exposure.number >= self._due and self._targets.trackers:
-            from vot_trackers.footage.display.views import save_view  # matplotlib is slow to load
+            from vot_trackers.tracking.drawing.views import save_view  # matplotlib is slow to load
 
             save_view(self._path, f"{self._targets.name}, frame {self._last}", exposure.pixels, self._targets.trackers)
             self._path = None
@@ -173,7 +174,7 @@ class _View:
 
 
 def _pick(frame: Pixels) -> list[Box]:
-    from vot_trackers.footage.display.picker import pick_boxes
+    from vot_trackers.tracking.drawing.picker import pick_boxes
 
     boxes = pick_boxes(frame)
     print("Tracking", *(f"--box {x:g},{y:g},{w:g},{h:g}" for x, y, w, h in boxes), file=sys.stderr)
@@ -228,6 +229,6 @@ def _check_outputs(args: argparse.Namespace, footage: Footage, weights: Sequence
 def _endings(option: str) -> Sequence[str]:
     if option == "--view":
         return _PICTURES
-    from vot_trackers.footage.display.recorder import CODECS
+    from vot_trackers.tracking.drawing.recorder import CODECS
 
     return list(CODECS)

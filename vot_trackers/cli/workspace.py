@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from vot_trackers.toolkit.workspaces import make_workspace  # Here, so that --help need not load it.
+    from vot_trackers.toolkit.workspace.creating import make_workspace  # Here, so that --help need not load it.
 
     template = args.template or ("custom" if args.data else "demo")
     fresh = make_workspace(args.folder, template, args.data, args.url, args.raw)

@@ -7,19 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from vot_trackers.core.simd import (
-    NATIVE,
-    allocate,
-    empty,
-    inline,
-    item,
-    kernel,
-    load_native,
-    padded,
-    store,
-    zeros,
-)
 from vot_trackers.core.types import Floats, Shape
+from vot_trackers.numerics.simd import NATIVE, allocate, empty, inline, item, kernel, load_native, padded, store, zeros
 
 _TAPS = 5  # pixels that are blended at once: as many as most cells of about 4 touch
 

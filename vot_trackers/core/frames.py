@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.levels import Levels
-from vot_trackers.core.simd import kernel
 from vot_trackers.core.types import Floats, Pixels, Shape
 from vot_trackers.errors import InputError
+from vot_trackers.numerics.simd import kernel
 
 MAX_PIXELS = 8192 * 8192
 _SAMPLES = 4  # Source pixels read along each axis of a patch pixel; past twice this, some are skipped.

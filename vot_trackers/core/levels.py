@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.grey import luma
-from vot_trackers.core.simd import inline, kernel
 from vot_trackers.core.telemetry import picture_rows
 from vot_trackers.core.types import Floats, Pixels
+from vot_trackers.numerics.simd import inline, kernel
 
 _NATIVE = tuple(np.dtype(kind) for kind in (np.uint8, np.uint16, np.float32, np.float64))
 _WIDEST = 8  # The range is at most this many times the target's neighbourhood's, however hot the rest of the frame.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.company import Company
 from vot_trackers.core.frames import Frame, checked_mask, checked_pixels, is_blank
+from vot_trackers.core.group import Company
 from vot_trackers.core.levels import Levels
 from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.errors import InputError

@@ -15,12 +15,13 @@ from typing import Any
 import trax
 from numba.core.event import TimingListener, install_listener
 
-from vot_trackers import catalog, compiling, entry
+from vot_trackers import catalog, entry
 from vot_trackers.entry import options
 from vot_trackers.entry.channels import thermal_frame
-from vot_trackers.entry.rehearsal import rehearse
 from vot_trackers.errors import InputError
-from vot_trackers.footage.sources.images import read_image
+from vot_trackers.footage.files.images import read_image
+from vot_trackers.numerics import compiling
+from vot_trackers.rehearsal import rehearse
 
 # From the texts of its options to a tracker, whose `update` gives a box and a confidence.
 Factory = Callable[[dict[str, str]], Any]

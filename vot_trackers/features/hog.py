@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vot_trackers.core.feature import PixelFeature
-from vot_trackers.core.simd import (
+from vot_trackers.core.types import Floats
+from vot_trackers.numerics.simd import (
     LANES,
     NATIVE,
     allocate,
@@ -23,7 +24,6 @@ from vot_trackers.core.simd import (
     store,
     total,
 )
-from vot_trackers.core.types import Floats
 
 _WIDTH = 2 * LANES
 _BINS = padded(18)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from vot_trackers.core.simd import (
+from vot_trackers.core.types import Floats
+from vot_trackers.numerics.simd import (
     LANES,
     NATIVE,
     allocate,
@@ -19,7 +20,6 @@ from vot_trackers.core.simd import (
     splat_native,
     store,
 )
-from vot_trackers.core.types import Floats
 
 EDGES, MOVING, CHANGE, TONE = slice(0, 7), slice(7, 12), slice(12, 13), slice(13, 16)
 

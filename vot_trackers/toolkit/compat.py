@@ -1,6 +1,7 @@
 """Every private name and patch of the VOT toolkit that this package relies on.
 
-setup.cfg pins the toolkit to the release that these were tested on. tests/test_compat.py states what each one needs.
+setup.cfg pins the toolkit to the release that these were tested on. tests/toolkit/test_compat.py
+states what each one needs.
 """
 
 import copy
@@ -23,7 +24,7 @@ from vot.stack import Stack
 from vot.tracker import Tracker, TrackerRuntime
 from vot.tracker import trax as vot_trax
 
-from vot_trackers.toolkit.workers import kill_children
+from vot_trackers.toolkit.running.workers import kill_children
 
 ANYWHERE = Special(0)
 GREETING_VARIABLE = "VOT_TRACKERS_GREETING"  # seconds that a tracker may take to start, if more than its `timeout`

@@ -16,12 +16,14 @@ from vot.experiment.multistart import MultiStartExperiment
 from vot.tracker import Tracker
 from vot.utilities.data import Grid
 
+from vot_trackers.datasets.benchmarks import BENCHMARKS
 from vot_trackers.errors import InputError
-from vot_trackers.footage.datasets.benchmarks import BENCHMARKS
-from vot_trackers.toolkit import experiments, registry, versions
 from vot_trackers.toolkit.analyses import methods
 from vot_trackers.toolkit.analyses.methods import Entry, Evaluation, Method
-from vot_trackers.toolkit.trajectories import load_runs, load_scene, thermal_file
+from vot_trackers.toolkit.running import experiments
+from vot_trackers.toolkit.store import versions
+from vot_trackers.toolkit.store.trajectories import load_runs, load_scene, thermal_file
+from vot_trackers.toolkit.workspace import registry
 
 THERMAL_ONLY = "thermal_only"  # a tracker's tag in trackers.ini
 _DIRECTIONS = {1: Sorting.DESCENDING, -1: Sorting.ASCENDING}

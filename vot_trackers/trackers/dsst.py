@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vot_trackers.core.band import Band
 from vot_trackers.core.feature import Feature, PixelFeature
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
-from vot_trackers.core.response import confidence, gaussian_spectrum, peak
-from vot_trackers.core.ridge import RidgeFilter
-from vot_trackers.core.scale import ScaleFilter, scale_factors
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats
-from vot_trackers.core.window import Window
 from vot_trackers.features.hog import Hog
+from vot_trackers.numerics.band import Band
+from vot_trackers.numerics.response import confidence, gaussian_spectrum, peak
+from vot_trackers.numerics.ridge import RidgeFilter
+from vot_trackers.trackers.shared.scale import ScaleFilter, scale_factors
+from vot_trackers.trackers.shared.window import Window
 
 _DOUBTFUL = 0.15  # a peak that is lower than nearly all on the target, and higher than most beside it
 _SCALE_SIGMA = 1 / (4 * math.sqrt(33))  # the scale label's deviation in steps, for each scale sample (DSST code)

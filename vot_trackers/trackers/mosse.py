@@ -8,10 +8,10 @@ import scipy.ndimage
 
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.options import Options, option
-from vot_trackers.core.response import gaussian_spectrum, peak, peak_to_sidelobe
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Complexes, Floats
-from vot_trackers.core.window import Window
+from vot_trackers.numerics.response import gaussian_spectrum, peak, peak_to_sidelobe
+from vot_trackers.trackers.shared.window import Window
 
 _WARP = 0.1  # largest rotation in radians, and largest change to each entry of the matrix
 _SURE = 20.0  # the peak-to-sidelobe ratio of a firm track, which is confidence 1

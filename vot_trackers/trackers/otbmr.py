@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vot_trackers.core.linear import product
 from vot_trackers.core.options import option
-from vot_trackers.core.solvers import cholesky_solve
 from vot_trackers.core.types import Floats
-from vot_trackers.core.window import Window
-from vot_trackers.trackers.attentive import AttentiveOptions, AttentiveTracker, LocalModel, local_shifts
+from vot_trackers.numerics.linear import product
+from vot_trackers.numerics.solvers import cholesky_solve
+from vot_trackers.trackers.shared.attentive import AttentiveOptions, AttentiveTracker, LocalModel, local_shifts
+from vot_trackers.trackers.shared.window import Window
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,13 +2,19 @@
 
 import numpy as np
 
-from vot_trackers.core.linear import product
-from vot_trackers.core.response import gaussian
-from vot_trackers.core.simd import item, kernel
-from vot_trackers.core.solvers import cholesky_solve
 from vot_trackers.core.types import Floats, Shape
-from vot_trackers.core.window import Window
-from vot_trackers.trackers.attentive import AttentiveOptions, AttentiveTracker, LocalModel, local_reach, local_shifts
+from vot_trackers.numerics.linear import product
+from vot_trackers.numerics.response import gaussian
+from vot_trackers.numerics.simd import item, kernel
+from vot_trackers.numerics.solvers import cholesky_solve
+from vot_trackers.trackers.shared.attentive import (
+    AttentiveOptions,
+    AttentiveTracker,
+    LocalModel,
+    local_reach,
+    local_shifts,
+)
+from vot_trackers.trackers.shared.window import Window
 
 
 class ShiftFilter:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vot_trackers.core.options import option
-from vot_trackers.core.solvers import nonnegative_lasso
 from vot_trackers.core.types import Complexes, Floats
+from vot_trackers.numerics.solvers import nonnegative_lasso
 from vot_trackers.trackers.mosse import Mosse, MosseFilter, MosseOptions, preprocess
 
 _USE_RATE = 0.05  # per frame, for the running mean of each template's weight

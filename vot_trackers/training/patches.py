@@ -15,8 +15,8 @@ from vot_trackers.core.frames import checked_pixels
 from vot_trackers.core.grey import to_grey
 from vot_trackers.core.levels import Levels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.sources.frames import IMAGES, entries, files_in
-from vot_trackers.footage.sources.images import read_image
+from vot_trackers.footage.files.images import read_image
+from vot_trackers.footage.opening import IMAGES, entries, files_in
 
 SIDE = 64
 MOST_PATCHES = 1_000_000

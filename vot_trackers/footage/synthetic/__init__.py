@@ -23,8 +23,7 @@ import numpy as np
 from vot_trackers.core.box import Box
 from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.datasets.groundtruth import write_groundtruth
-from vot_trackers.footage.sources.images import write_image
+from vot_trackers.footage.files.images import write_image
 from vot_trackers.footage.synthetic.figures import SIDE
 from vot_trackers.footage.synthetic.scenes import HEIGHT, MARGIN, SCENES, WIDTH, Actor, Moment, Scene, Scenery
 
@@ -64,7 +63,7 @@ def write_scenes(target: Path) -> list[str]:
             write_image(folder / f"{number:08d}.png", shot.frame)
             boxes.append(shot.box)
             tags.append(shot.tags)
-        write_groundtruth(folder / "groundtruth.txt", boxes)
+        np.savetxt(folder / "groundtruth.txt", boxes, "%.10g", ",")
         for tag in TAGS:
             (folder / f"{tag}.label").write_text("".join(f"{int(tag in present)}\n" for present in tags))
     return list(NAMES)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vot_trackers.datasets.benchmark import Benchmark
 from vot_trackers.errors import InputError
-from vot_trackers.footage.datasets.benchmark import Benchmark
 from vot_trackers.toolkit.analyses import eao, longterm, multistart, official, onepass, supervised
 from vot_trackers.toolkit.analyses.bootstrap import Interval
 from vot_trackers.toolkit.analyses.runs import FAILURE, Run, Truth, bridged

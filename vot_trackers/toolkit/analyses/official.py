@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from vot_trackers.datasets.labels.published import Answers, Labels
+from vot_trackers.datasets.labels.results import read_answers
+from vot_trackers.datasets.rules import Rules
 from vot_trackers.errors import InputError
-from vot_trackers.footage.datasets.labels import Answers, Labels
-from vot_trackers.footage.datasets.results import read_answers
-from vot_trackers.footage.datasets.rules import Rules
 from vot_trackers.toolkit.analyses import bootstrap, speed
 from vot_trackers.toolkit.analyses.onepass import DISTANCES
 from vot_trackers.toolkit.analyses.runs import START, Run, Truth

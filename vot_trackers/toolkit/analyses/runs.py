@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vot_trackers.footage.datasets.labels import Answers, Labels
+from vot_trackers.datasets.labels.published import Answers, Labels
 
 TRACKED, SKIPPED, START, FAILURE = -1, 0, 1, 2  # the last three are the toolkit's codes
 

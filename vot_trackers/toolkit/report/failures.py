@@ -8,11 +8,11 @@ import numpy as np
 
 from vot_trackers.core.box import Box
 from vot_trackers.errors import InputError
-from vot_trackers.footage.display.annotate import Screen
-from vot_trackers.footage.sources.images import read_image
+from vot_trackers.footage.files.images import read_image
 from vot_trackers.toolkit.analyses import methods
 from vot_trackers.toolkit.analyses.methods import Entry, Evaluation
 from vot_trackers.toolkit.report.document import Gallery, Picture
+from vot_trackers.tracking.drawing.annotate import Screen
 
 LIMIT = 24  # pictures in a section
 _SIZE = 280, 210

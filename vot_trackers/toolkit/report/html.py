@@ -8,7 +8,7 @@ from pathlib import Path
 from vot_trackers.toolkit.report import sheets
 from vot_trackers.toolkit.report.document import Chart, Document, Gallery, Heading, Notice
 from vot_trackers.toolkit.report.tables import Table
-from vot_trackers.toolkit.whole import write_whole
+from vot_trackers.toolkit.store.atomic import write_whole
 
 LONG = 60  # rows
 STYLE = """

@@ -6,7 +6,7 @@ from vot_trackers.toolkit.report import sheets
 from vot_trackers.toolkit.report.document import Chart, Document, Gallery, Heading, Notice, file_name
 from vot_trackers.toolkit.report.tables import Cell, Table
 from vot_trackers.toolkit.report.tex import UNKNOWN_LETTERS, column_groups, escaped, head_row
-from vot_trackers.toolkit.whole import write_whole
+from vot_trackers.toolkit.store.atomic import write_whole
 
 TRACKERS_PER_TABLE = 13  # columns that fit the page
 PREAMBLE = r"""\documentclass[a4paper]{article}

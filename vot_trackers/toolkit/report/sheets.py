@@ -7,7 +7,7 @@ from pathlib import Path
 from vot_trackers.toolkit.report.document import Document, file_name
 from vot_trackers.toolkit.report.tables import Cell, Table
 from vot_trackers.toolkit.report.tex import UNKNOWN_LETTERS, column_groups, escaped, head_row
-from vot_trackers.toolkit.whole import write_whole
+from vot_trackers.toolkit.store.atomic import write_whole
 
 FOLDER = "tables"
 _ROWS, _TRACKERS = 50, 7  # in one tabular

@@ -7,7 +7,7 @@ from vot_trackers.toolkit.analyses import methods
 from vot_trackers.toolkit.report import html
 from vot_trackers.toolkit.report.content import section
 from vot_trackers.toolkit.report.document import Chart, Document, file_name
-from vot_trackers.toolkit.whole import write_whole
+from vot_trackers.toolkit.store.atomic import write_whole
 
 
 def write_report(evaluation: methods.Evaluation, template: str, folder: Path) -> None:

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vot_trackers.core.simd import LANES, inline, kernel, load, total
 from vot_trackers.core.types import Floats
+from vot_trackers.numerics.simd import LANES, inline, kernel, load, total
 
 _DAMPING = 0.02  # Levenberg-Marquardt's, as a share of the curvature
 _PRIOR = 1.0, 1.0, 50.0, 50.0  # further damping, for an axis along which the target shows no edges

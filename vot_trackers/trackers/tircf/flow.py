@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.simd import LANES, kernel, load, splat, total
 from vot_trackers.core.types import Floats
+from vot_trackers.numerics.simd import LANES, kernel, load, splat, total
 from vot_trackers.trackers.tircf.camera.warp import Warp
 from vot_trackers.trackers.tircf.pictures import Picture
 from vot_trackers.trackers.tircf.summit import summit

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.simd import LANES
 from vot_trackers.core.types import Floats
+from vot_trackers.numerics.simd import LANES
 from vot_trackers.trackers.tircf.camera.blocks import middle_shift
 from vot_trackers.trackers.tircf.candidates import Kind, Proposal, Verdict
 from vot_trackers.trackers.tircf.parameters import GlanceParameters

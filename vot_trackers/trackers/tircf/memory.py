@@ -6,14 +6,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vot_trackers.core import fft
 from vot_trackers.core.box import Box
-from vot_trackers.core.response import gaussian_spectrum
-from vot_trackers.core.ridge import correlate
-from vot_trackers.core.simd import LANES, kernel
 from vot_trackers.core.types import Floats
-from vot_trackers.core.window import Window
 from vot_trackers.features.thermal import ThermalCues
+from vot_trackers.numerics import fft
+from vot_trackers.numerics.response import gaussian_spectrum
+from vot_trackers.numerics.ridge import correlate
+from vot_trackers.numerics.simd import LANES, kernel
+from vot_trackers.trackers.shared.window import Window
 from vot_trackers.trackers.tircf.parameters import FilterParameters, TircfOptions
 from vot_trackers.trackers.tircf.pictures import Picture, Sight
 from vot_trackers.trackers.tircf.regularised import RegularisedFilter

@@ -1,7 +1,7 @@
 """TIRCF's options, which users set, and its parameters, which tuning sets.
 
-A parameter's range is the one that `benchmarks.tune` searches. "Size" is the target's, sqrt(w h); "quality" is the
-height of a peak of the filter's response over the usual height.
+A parameter's range is the one that `benchmarks.quality.tune` searches. "Size" is the target's, sqrt(w h); "quality"
+is the height of a peak of the filter's response over the usual height.
 """
 
 from collections.abc import Mapping

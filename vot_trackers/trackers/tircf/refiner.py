@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.networks import open_network
 from vot_trackers.core.types import Floats
+from vot_trackers.numerics.networks import open_network
 from vot_trackers.resources import MODELS
 from vot_trackers.trackers.tircf.crops import CONTEXT, SHAPE, network_input
 from vot_trackers.trackers.tircf.outline import Correction

@@ -6,10 +6,10 @@ channel-by-channel matrix X X^H and r that of X Y. They stand for the whole deca
 
 import numpy as np
 
-from vot_trackers.core import fft
-from vot_trackers.core.ridge import correlate
-from vot_trackers.core.simd import NATIVE, allocate, kernel, load_native, splat_native, store, total, zeros
 from vot_trackers.core.types import Complexes, Floats
+from vot_trackers.numerics import fft
+from vot_trackers.numerics.ridge import correlate
+from vot_trackers.numerics.simd import NATIVE, allocate, kernel, load_native, splat_native, store, total, zeros
 
 # The preconditioner is w^2 plus this share of the data term's mean diagonal; most of that mean comes from a few low
 # frequencies, and the whole of it would slow convergence everywhere else.

@@ -1,6 +1,6 @@
 """Placing a maximum between its samples."""
 
-from vot_trackers.core.simd import inline
+from vot_trackers.numerics.simd import inline
 
 
 @inline

@@ -6,8 +6,8 @@ from collections import deque
 import numpy as np
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.company import Company
 from vot_trackers.core.frames import Frame
+from vot_trackers.core.group import Company
 from vot_trackers.core.levels import Levels
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats, Pixels

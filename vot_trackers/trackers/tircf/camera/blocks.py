@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vot_trackers.core.simd import LANES, kernel, load, splat, total
 from vot_trackers.core.types import Floats
+from vot_trackers.numerics.simd import LANES, kernel, load, splat, total
 from vot_trackers.trackers.tircf.camera.warp import Warp
 
 BLOCK_AREA = LANES * LANES

@@ -1,0 +1,1 @@
+"""The papers' claims, and the choices that their descriptions leave open."""

@@ -1,0 +1,1 @@
+"""What several test files share: made-up footage, data sets, workspaces and servers."""

@@ -1,0 +1,119 @@
+"""HTTP and RTSP servers on the loopback address, which stand in for cameras."""
+
+import base64
+import io
+import socketserver
+import threading
+import time
+from contextlib import contextmanager, suppress
+from http.client import parse_headers
+from http.server import BaseHTTPRequestHandler
+
+import cv2
+
+from vot_trackers.footage.ffmpeg import av
+
+USER, PASSWORD = "admin", "s3/cr@t#x"
+_LOGIN = "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
+
+
+class _Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+
+    def handle_error(self, *_):
+        """Clients hang up when they like."""
+
+
+@contextmanager
+def _serving(handler, protocol):
+    with _Server(("127.0.0.1", 0), handler) as server:
+        server.over = threading.Event()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"{protocol}://{USER}:{PASSWORD}@127.0.0.1:{server.server_address[1]}/live"
+        finally:
+            server.over.set()
+            server.shutdown()
+
+
+def http(chunks, headers, stall=False):
+    """Sends the chunks to a client that logs in, then hangs up or falls silent. It cannot seek."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            welcome = self.headers["Authorization"] == _LOGIN
+            self.send_response(200 if welcome else 401)
+            for name, value in headers.items() if welcome else [("WWW-Authenticate", 'Basic realm="camera"')]:
+                self.send_header(name, value)
+            self.end_headers()
+            for chunk in chunks if welcome else ():
+                self.wfile.write(chunk)
+            if stall and welcome:
+                self.server.over.wait()
+
+        def log_message(self, *_):
+            pass
+
+    return _serving(Handler, "http")
+
+
+def mjpeg(frames, stall=False):
+    def parts():
+        for frame in frames:
+            image = cv2.imencode(".jpg", frame)[1].tobytes()
+            yield b"--cut\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(image), image)
+
+    return http(parts(), {"Content-Type": "multipart/x-mixed-replace; boundary=cut"}, stall)
+
+
+def paced(frames, fps):
+    for frame in frames:
+        yield frame
+        time.sleep(1 / fps)
+
+
+def rtsp(frames, stall=False):
+    """H.264 at a nominal 25 frames a second, interleaved in the RTSP connection."""
+    description = "v=0\r\ns=camera\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=control:video\r\n"
+    answers = {
+        "DESCRIBE": f"Content-Type: application/sdp\r\nContent-Length: {len(description)}\r\n\r\n{description}",
+        "SETUP": "Transport: RTP/AVP/TCP;unicast;interleaved=0-1\r\nSession: 1\r\n\r\n",
+    }
+
+    class Handler(socketserver.StreamRequestHandler):
+        disable_nagle_algorithm = True
+
+        def handle(self):
+            while line := self.rfile.readline().decode():
+                method, headers = line.split()[0], parse_headers(self.rfile)
+                status, rest = "200 OK", answers.get(method, "\r\n")
+                if headers["Authorization"] != _LOGIN:
+                    status, rest = "401 Unauthorized", 'WWW-Authenticate: Basic realm="camera"\r\n\r\n'
+                self.wfile.write(f"RTSP/1.0 {status}\r\nCSeq: {headers['CSeq']}\r\n{rest}".encode())
+                if method == "PLAY":
+                    with suppress(OSError):
+                        _send_rtp(frames, self.wfile)
+                    if stall:
+                        self.server.over.wait()
+                    return
+
+    return _serving(Handler, "rtsp")
+
+
+def _send_rtp(frames, connection):
+    class Channel(io.RawIOBase):
+        def writable(self):
+            return True
+
+        def write(self, packet):
+            connection.write(b"$%c%s%s" % (200 <= packet[1] <= 204, len(packet).to_bytes(2, "big"), packet))
+            return len(packet)
+
+    with av.open(Channel(), "w", "rtp", buffer_size=1400) as container:
+        stream = container.add_stream("libx264", 25, {"tune": "zerolatency", "crf": "12", "threads": "1"})
+        for number, frame in enumerate(frames):
+            if not number:
+                stream.codec_context.height, stream.codec_context.width = frame.shape
+            picture = av.VideoFrame.from_ndarray(frame, "gray")
+            picture.pts = number
+            container.mux(stream.encode(picture))

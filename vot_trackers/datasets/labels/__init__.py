@@ -1,0 +1,1 @@
+"""Parsing files of boxes: ground truth, results and prompts."""

@@ -1,0 +1,1 @@
+"""Where each kind of data set keeps its frames and labels."""

@@ -1,0 +1,59 @@
+"""Finding the footage in a sequence's folder. Thermal frames are chosen over visible ones."""
+
+import re
+from pathlib import Path
+
+from vot_trackers.datasets.targets import beside_frames
+from vot_trackers.errors import InputError
+from vot_trackers.footage.opening import HEADERLESS, IMAGES, RECORDINGS, files_in, open_frames, open_images
+from vot_trackers.footage.stream import Footage
+
+_THERMAL = "ir", "infrared", "thermal", "i"
+_VISIBLE = "color", "visible", "rgb", "v"
+_PLAIN = "color", "img", "img1", "images"
+
+
+def find_footage(folder: Path, settings: dict[str, str], raw: str | None = None) -> Footage:
+    """`settings` are those of its `sequence` file; `raw` describes a headerless recording."""
+    if pattern := settings.get("channels.ir") or settings.get("channels.color"):
+        path = folder / pattern.replace("\\", "/")
+        inside, stem = (path.parent, path.stem) if path.suffix else (path, "%d")
+        wanted = re.compile("[0-9]+".join(map(re.escape, re.split("%[0-9]*d", stem))))
+        if images := [file for file in files_in(inside, IMAGES) if wanted.fullmatch(file.stem)]:
+            return open_images(images)
+    others = beside_frames(folder)
+    inner = [path for path in others if path.is_dir() and _holds_images(path)]
+    for name in (*_THERMAL, *_PLAIN):
+        for path in inner:
+            if path.name.lower() == name:
+                return open_frames(path, raw)
+    images = files_in(folder, IMAGES)
+    if len(images) > 1 and any(re.search("[0-9]", image.stem) for image in images):
+        return open_images(images)
+    if sum(path.suffix.lower() in HEADERLESS for path in others) > 2:  # a file for each frame
+        return open_frames(folder, raw)
+    endings = RECORDINGS | HEADERLESS if raw else RECORDINGS
+    choices = [*(path for path in others if path.suffix.lower() in endings), *inner]
+    choices = [path for path in choices if path.stem.lower() in _THERMAL] or choices
+    if len(choices) > 1:
+        raise InputError(f"{folder} holds both {choices[0].name} and {choices[1].name}; keep the one that is annotated")
+    return open_frames(choices[0] if choices else folder, raw)
+
+
+def has_footage(folder: Path) -> bool:
+    return len(files_in(folder, IMAGES)) > 1 or bool(files_in(folder, RECORDINGS))
+
+
+def has_both_channels(folder: Path, settings: dict[str, str]) -> bool:
+    if "visible_channel" in settings or {"channels.ir", "channels.color"} <= settings.keys():
+        return True
+    names = {path.stem.lower() for path in beside_frames(folder) if path.is_dir() or path.suffix.lower() in RECORDINGS}
+    return not names.isdisjoint(_THERMAL) and not names.isdisjoint(_VISIBLE)
+
+
+def is_visible(footage: Footage) -> bool:
+    return Path(footage.path).stem.lower() in _VISIBLE
+
+
+def _holds_images(folder: Path) -> bool:
+    return any(path.suffix.lower() in IMAGES | HEADERLESS and path.name[0] != "." for path in folder.iterdir())

@@ -1,0 +1,1 @@
+"""Frames from folders of images, videos, stacks and cameras' own files."""

@@ -1,0 +1,1 @@
+"""Frames from cameras, pipes and network streams."""

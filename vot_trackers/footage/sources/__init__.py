@@ -1,1 +1,0 @@
-"""Frames from folders, videos, stacks, camera files and live streams."""

@@ -1,0 +1,1 @@
+"""Having the toolkit run its experiments, on one worker or many."""

@@ -1,0 +1,1 @@
+"""A workspace's stored results, and the records of what made them."""

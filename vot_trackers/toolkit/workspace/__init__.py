@@ -1,0 +1,1 @@
+"""Making and opening a workspace, and the trackers that it lists."""

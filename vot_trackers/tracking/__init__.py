@@ -1,0 +1,1 @@
+"""Following many targets through a source: prompts, measurements, outputs and drawing."""
