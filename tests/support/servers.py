@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager, suppress
 from http.client import parse_headers
 from http.server import BaseHTTPRequestHandler
+from urllib.parse import quote
 
 import cv2
 
@@ -25,12 +26,12 @@ class _Server(socketserver.ThreadingTCPServer):
 
 
 @contextmanager
-def _serving(handler, protocol):
+def serving(handler, protocol):
     with _Server(("127.0.0.1", 0), handler) as server:
         server.over = threading.Event()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            yield f"{protocol}://{USER}:{PASSWORD}@127.0.0.1:{server.server_address[1]}/live"
+            yield f"{protocol}://{USER}:{quote(PASSWORD, safe='')}@127.0.0.1:{server.server_address[1]}/live"
         finally:
             server.over.set()
             server.shutdown()
@@ -54,7 +55,7 @@ def http(chunks, headers, stall=False):
         def log_message(self, *_):
             pass
 
-    return _serving(Handler, "http")
+    return serving(Handler, "http")
 
 
 def mjpeg(frames, stall=False):
@@ -97,7 +98,7 @@ def rtsp(frames, stall=False):
                         self.server.over.wait()
                     return
 
-    return _serving(Handler, "rtsp")
+    return serving(Handler, "rtsp")
 
 
 def _send_rtp(frames, connection):

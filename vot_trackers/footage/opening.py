@@ -14,7 +14,7 @@ from vot_trackers.footage.files.raw import Raw, read_raw
 from vot_trackers.footage.files.series import natural, order
 from vot_trackers.footage.files.signatures import SIGNATURE, own_reader
 from vot_trackers.footage.files.stacks import open_npy, open_tiff
-from vot_trackers.footage.live.addresses import redacted, scheme
+from vot_trackers.footage.live.addresses import parse_address, redacted, scheme
 from vot_trackers.footage.live.feeds import read_pipe
 from vot_trackers.footage.stream import Exposure, Exposures, Footage, Opener, once, reopening, unknown_format
 
@@ -30,6 +30,7 @@ RECORDINGS = {*VIDEOS, *STACKS, ".seq", ".csq", ".cptv", *HEADERLESS} - {".bin"}
 
 TIMEOUT = 10.0  # seconds
 _LONGEST = 1e6  # seconds
+_SCHEMES = "a URL must begin with rtsp://, rtsps://, http:// or https://"
 Source = str | int | os.PathLike[str]
 
 
@@ -56,10 +57,11 @@ def open_frames(source: Source, raw: str | None = None, *, timeout: float = TIME
     if is_stream(source):
         return once(_stream(source, form, timeout))
     path = Path(str(source) if isinstance(source, int) else source)
-    if path.is_dir():
+    if os.path.isdir(path):
         return _open_folder(path, form)
-    if not path.is_file():
-        raise InputError(f"{redacted(str(path))} is not a file or folder")
+    if not os.path.isfile(path):
+        name = redacted(os.fspath(path if isinstance(source, int) else source))
+        raise InputError(f"{name} is not a file or folder" + f"; {_SCHEMES}" * ("***" in name))
     suffix = path.suffix.lower()
     if suffix in STACKS:
         return STACKS[suffix](path)
@@ -116,16 +118,16 @@ def _stream(source: Source, raw: Raw | None, timeout: float) -> Opener:
     if scheme(text) in ("http", "https"):
         from vot_trackers.footage.live.web import read_http
 
-        return partial(read_http, text, raw, timeout)
+        return partial(read_http, parse_address(text), raw, timeout)
     path = Path(text)
     if text == "-" or (not scheme(text) and path.is_fifo()) or text == "/dev/stdin":
         return partial(read_pipe, path if path.is_fifo() else None, raw, timeout)
     from vot_trackers.footage.live.cameras import read_device, read_rtsp
 
     if scheme(text) in ("rtsp", "rtsps"):
-        return partial(read_rtsp, text, timeout)
+        return partial(read_rtsp, parse_address(text), timeout)
     if scheme(text):
-        raise InputError(f"cannot open {redacted(text)}: a URL must begin with rtsp://, rtsps://, http:// or https://")
+        raise InputError(f"cannot open {redacted(text)}: {_SCHEMES}")
     return partial(read_device, int(text) if text.isdigit() else path, raw, timeout)
 
 

@@ -5,22 +5,23 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from vot_trackers.errors import InputError
 from vot_trackers.footage.files.raw import Raw
 from vot_trackers.footage.files.video import HURRY, read_video
-from vot_trackers.footage.live.addresses import redacted, split_login
+from vot_trackers.footage.live.addresses import Address
 from vot_trackers.footage.stream import Footage, Live, stalled
 
 
 @contextmanager
-def read_rtsp(url: str, timeout: float) -> Iterator[Footage]:
-    name, (address, user, password) = redacted(url), split_login(url)
-    protocol, _, rest = address.partition("://")
-    login = f"{quote(unquote(user), safe='')}:{quote(unquote(password), safe='')}@" if user or password else ""
+def read_rtsp(address: Address, timeout: float) -> Iterator[Footage]:
+    name, user, password = address.name, quote(address.user, safe=""), quote(address.password, safe="")
     options = {**HURRY, "rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}  # UDP loses parts of frames.
-    url, began = f"{protocol.lower()}://{login}{rest}", time.monotonic()
+    url, began = (
+        address.url.replace("://", f"://{user}:{password}@" if user or password else "://", 1),
+        time.monotonic(),
+    )
     with ExitStack() as stack:
         try:
             footage = stack.enter_context(read_video(name, url, live=Live(timeout), options=options, timeout=timeout))
