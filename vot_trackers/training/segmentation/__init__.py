@@ -1,0 +1,1 @@
+"""Training of the network behind `select` and `silhouette`."""
