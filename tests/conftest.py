@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import vot_trackers  # noqa: F401  It turns onnxruntime's telemetry off, before any test loads that.
+
 # No deadline: the first call of a kernel compiles it.
 settings.register_profile(
     "seeded",

@@ -1,5 +1,6 @@
 """Correlation-filter trackers for thermal infrared video."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +12,15 @@ if TYPE_CHECKING:
     from vot_trackers.core.tracker import Tracker as Tracker
     from vot_trackers.errors import InputError as InputError
     from vot_trackers.footage.opening import open_frames as open_frames
+    from vot_trackers.segmentation import select as select
+    from vot_trackers.segmentation import silhouette as silhouette
     from vot_trackers.tracking.loop import track as track
     from vot_trackers.tracking.multi import MultiTracker as MultiTracker
 
 __version__ = "0.2.0"
+
+# Otherwise onnxruntime stores a device id and queues usage events for Microsoft. It reads this only as it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Each name is imported on first use, since NumPy, OpenCV and Numba take most of a second to load.
 _EXPORTS = {
@@ -26,6 +32,8 @@ _EXPORTS = {
     "create": "catalog",
     "names": "catalog",
     "open_frames": "footage.opening",
+    "select": "segmentation",
+    "silhouette": "segmentation",
     "track": "tracking.loop",
 }
 __all__ = list(_EXPORTS)

@@ -41,8 +41,8 @@ def checked_mask(mask: Any, pixels: Pixels) -> NDArray[np.bool_]:
         raise InputError(
             f"a mask must be {rows} rows of {cols} numbers, like the frame, but its shape is {values.shape}"
         )
-    if values.all():
-        raise InputError("the mask covers the whole frame; it must be non-zero on the graphics alone")
+    if (share := np.count_nonzero(values) / values.size) > 0.5:
+        raise InputError(f"the mask hides {share:.0%} of the frame; it must be 0 except on graphics: is it inverted?")
     return values != 0
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vot_trackers.core.box import Box
+from vot_trackers.core.clock import Clock
 from vot_trackers.core.frames import Frame, checked_mask, checked_pixels, is_blank
 from vot_trackers.core.group import Company
 from vot_trackers.core.levels import Levels
@@ -15,12 +16,24 @@ from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.errors import InputError
 
 _SMALLEST = 4.0  # pixels; a thinner box is tracked with this much of its surroundings
+_VELOCITY_RATE = 0.3  # per update, of the mean of the box's moves
 _LARGEST = 4  # A start box may be this many times as wide or tall as the frame.
 
 
-class Estimate(NamedTuple):
+class _Pair(NamedTuple):
     box: Box
     confidence: float  # 0..1
+
+
+class Estimate(_Pair):
+    """Unpacks to a box and a confidence. `velocity` is the box's motion in the picture, in pixels per update."""
+
+    velocity = 0.0, 0.0
+
+    def __new__(cls, box: Box, confidence: float, velocity: tuple[float, float] = (0.0, 0.0)) -> "Estimate":
+        estimate = super().__new__(cls, box, confidence)
+        estimate.velocity = velocity
+        return estimate
 
     @property
     def found(self) -> bool:
@@ -44,12 +57,13 @@ class Tracker(ABC):
 
     _levels: Levels | None = None
 
-    def init(self, frame: Pixels, box: Iterable[float], mask: Pixels | None = None) -> None:
+    def init(self, frame: Pixels, box: Iterable[float], mask: Pixels | None = None, time: float | None = None) -> None:
         """Start on a target (x, y, w, h), forgetting any earlier one. `mask` is non-zero on burnt-in graphics."""
-        self._levels = None
+        self._levels, self._clock, self._velocity = None, Clock(), 0j
+        self._clock.tick(time)
         pixels = checked_pixels(frame)
         self._height, self._width = pixels.shape[:2]
-        given = _checked_box(box, self._width, self._height)
+        given = checked_box(box, self._width, self._height)
         levels = Levels(pixels, given)
         pixels = levels.picture(pixels)
         blank = is_blank(pixels)
@@ -61,10 +75,10 @@ class Tracker(ABC):
         self._start(Frame(pixels, levels))
         self._levels, self._seen = levels, not blank
 
-    def update(self, frame: Pixels) -> Estimate:
+    def update(self, frame: Pixels, time: float | None = None) -> Estimate:
         """Find the target in the next frame. A blank frame leaves the box where it is, with confidence 0."""
         pixels, levels = self._accept(frame)
-        confidence = 0.0
+        confidence, before, elapsed = 0.0, complex(*self.box.centre), self._clock.tick(time)
         if not is_blank(pixels):
             if self._seen:
                 confidence = self._step(self._expose(pixels, levels))
@@ -72,7 +86,9 @@ class Tracker(ABC):
                 levels.follow(pixels, self.box)
                 self._start(Frame(pixels, levels))
                 self._seen = True
-        return Estimate(self.box.scaled(*self._share), min(max(float(confidence), 0.0), 1.0))
+        self._velocity += _VELOCITY_RATE * ((complex(*self.box.centre) - before) / elapsed - self._velocity)
+        box = self._moved(self.box.scaled(*self._share), 0.0, 0.0)
+        return Estimate(box, min(max(float(confidence), 0.0), 1.0), (self._velocity.real, self._velocity.imag))
 
     def view(self, frame: Pixels) -> View:
         """The feature channels and the filter's response around the current box. Changes nothing."""
@@ -130,7 +146,7 @@ class Tracker(ABC):
         return self._levels.picture(pixels), self._levels
 
 
-def _checked_box(values: Iterable[float], width: int, height: int) -> Box:
+def checked_box(values: Iterable[float], width: int, height: int) -> Box:
     try:
         box = Box(*map(float, values))
     except (TypeError, ValueError):

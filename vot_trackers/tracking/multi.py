@@ -54,7 +54,7 @@ class MultiTracker:
         if self._trackers.pop(target, None) is None:
             raise InputError(f"there is no target {target!r}; the targets are {list(self._trackers)}")
 
-    def update(self, frame: Pixels) -> dict[Target, Estimate]:
+    def update(self, frame: Pixels, time: float | None = None) -> dict[Target, Estimate]:
         """Find every target in the next frame."""
         self._company.frame += 1
-        return {target: tracker.update(frame) for target, tracker in self._trackers.items()}
+        return {target: tracker.update(frame, time) for target, tracker in self._trackers.items()}

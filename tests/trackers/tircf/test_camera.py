@@ -174,7 +174,9 @@ def test_a_mask_hides_graphics_that_cannot_be_found():
         assert ([tracker.update(frame) for frame in frames[1:]][-1].box.overlap(boxes[-1]) > 0.6) == held
 
 
-@pytest.mark.parametrize(("mask", "cause"), [(np.zeros((5, 5)), "160 rows of 200"), (np.ones((160, 200)), "whole")])
+@pytest.mark.parametrize(
+    ("mask", "cause"), [(np.zeros((5, 5)), "160 rows of 200"), (np.ones((160, 200)), "hides 100%")]
+)
 def test_a_bad_mask_is_refused(mask, cause):
     with pytest.raises(InputError, match=cause):
         create("TIRCF").init(seen(WORLD[0], HOME), (5, 5, 20, 20), mask)
