@@ -6,6 +6,7 @@ import cv2
 import hypothesis
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import strategies as st
 from vot.dataset import load_dataset
 from vot.region import RegionType
@@ -13,6 +14,7 @@ from vot.region import RegionType
 from tests.support.footage import box, contents, film, write_folder, write_video
 from vot_trackers import InputError
 from vot_trackers.datasets import archives
+from vot_trackers.datasets.digests import frames_state
 from vot_trackers.datasets.importing import import_sequences
 from vot_trackers.datasets.png import encode_png
 from vot_trackers.footage.files.images import read_image
@@ -62,8 +64,8 @@ def refused(tmp_path):
     return refused
 
 
-def pixels(sequence):
-    return np.array([read_image(sequence.frame(index).filename()) for index in range(len(sequence))])
+def pixels(sequence, channel=None):
+    return np.array([read_image(sequence.frame(index).filename(channel)) for index in range(len(sequence))])
 
 
 def boxes(sequence):
@@ -87,7 +89,7 @@ def test_ltir_keeps_16_bits_corners_tags_and_values(tmp_path, load):
     assert sequence.values(7) == {"practical": 0.07}
 
 
-def test_vots_layout_follows_its_list_and_prefers_the_thermal_channel(tmp_path, load):
+def test_vots_layout_follows_its_list_and_keeps_both_channels(tmp_path, load):
     for name in "abc":
         folder = annotate(tmp_path / "set" / name)
         write_folder(folder / "color", 255 - film())
@@ -96,8 +98,9 @@ def test_vots_layout_follows_its_list_and_prefers_the_thermal_channel(tmp_path, 
         (folder / "size_change.tag").write_text("0\n" * 7 + "1\n")
     (tmp_path / "set" / "list.txt").write_text("c\r\n\r\na\r\n")
     first, second = load(tmp_path / "set")
-    assert (first.name, second.name, first.metadata("fps"), list(first.channels())) == ("c", "a", 9, ["color"])
-    np.testing.assert_array_equal(pixels(first), film())
+    assert (first.name, second.name, first.metadata("fps"), list(first.channels())) == ("c", "a", 9, ["color", "ir"])
+    np.testing.assert_array_equal(pixels(first, "ir"), film())
+    np.testing.assert_array_equal(pixels(first, "color"), 255 - film())
     assert tagged(first, "size_change") == [7]
 
 
@@ -135,6 +138,36 @@ def test_temperatures_share_one_scale_that_a_wild_pixel_cannot_flatten(tmp_path,
     given, stored = frames[:, 1:].ravel(), pixels(sequence)[:, 1:].ravel()
     line = np.polyfit(given.astype(float), stored, 1)
     assert np.abs(np.polyval(line, given) - stored).max() < 0.6 and np.ptp(stored) > 1000
+
+
+@pytest.mark.parametrize(("dtype", "fill"), [("int16", "-9999"), ("float32", "-3.4028234663852886e+38")])
+def test_a_declared_fill_value_costs_no_grey_levels_and_draws_no_edge(tmp_path, load, dtype, fill):
+    frames = film(8, np.uint16).astype(dtype)
+    frames[:, :, :30] = float(fill)
+    tifffile.imwrite(annotate(tmp_path / "s") / "a.tif", frames, extratags=[(42113, "s", 0, fill)])
+    stored = pixels(load(tmp_path / "s")[0])
+    assert len(np.unique(stored)) == len(np.unique(frames[:, :, 30:]))
+    np.testing.assert_array_equal(stored[:, :, 29], stored[:, :, 30])
+
+
+def test_a_visible_video_keeps_its_colours_and_starts_with_the_thermal_one(tmp_path, load):
+    folder, colour = annotate(tmp_path / "s", ["NaN", *ROWS[1:]]), np.stack([film(), film() // 2, 255 - film()], -1)
+    write_folder(folder / "infrared", film())
+    write_video(folder / "visible.avi", colour)
+    (sequence,) = load(folder)
+    np.testing.assert_array_equal(pixels(sequence, "ir"), film()[1:])
+    np.testing.assert_array_equal(pixels(sequence, "color"), colour[1:])
+    files = [sequence.frame(index).filename(channel) for channel in ("color", "ir") for index in range(7)]
+    assert (sequence.metadata("visible_channel"), sequence.metadata("frames_state")) == ("color", frames_state(files))
+
+
+@pytest.mark.parametrize("visible", [film(7), film()[:, :60]], ids=["shorter", "smaller"])
+def test_a_visible_channel_that_does_not_match_is_left_out(tmp_path, load, visible):
+    write_folder(annotate(tmp_path / "s") / "ir", film())
+    write_folder(tmp_path / "s/rgb", visible)
+    (sequence,) = load(tmp_path / "s")
+    assert (list(sequence.channels()), sequence.metadata("visible_channel")) == (["color"], "left out")
+    np.testing.assert_array_equal(pixels(sequence), film())
 
 
 @pytest.mark.parametrize("pattern", ["{}.PNG", "ir {}.tif", "f{}.bmp"])
@@ -192,7 +225,7 @@ def test_a_faulty_sequence_leaves_nothing_behind(tmp_path, refused, name, text, 
 
 
 @pytest.mark.parametrize("fault", ["hole", "size"])
-def test_a_jpeg_is_checked_although_it_is_only_linked(tmp_path, refused, fault):
+def test_a_jpeg_is_checked_although_it_is_only_copied(tmp_path, refused, fault):
     path = annotate(write_folder(tmp_path / "s", film(), "{}.jpg")) / "5.jpg"
     if fault == "hole":
         data = path.read_bytes()

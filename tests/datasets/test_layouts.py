@@ -1,6 +1,5 @@
 """Each data set's layout, and the ways in which people's own labels can be misread."""
 
-import os
 import shutil
 
 import numpy as np
@@ -54,7 +53,7 @@ def test_a_benchmark_imports_as_it_unpacks(tmp_path, template):
     for name, attribute in zip(NAMES, benchmark.attributes.names, strict=False):
         folder = tmp_path / "out" / name
         assert read_groundtruth(folder / "groundtruth.txt") == expected
-        assert np.abs(read_image(next(folder.glob("00000001.*"))) - film(COUNT)[0].astype(int)).max() < 20
+        assert np.abs(read_image(max(folder.rglob("00000001.*"))) - film(COUNT)[0].astype(int)).max() < 20
         assert Labels.load(folder).attributes == (attribute,)
     if benchmark.origin:
         with pytest.raises(InputError, match=f"add --template {template}"):
@@ -77,26 +76,14 @@ def test_another_benchmarks_layout_or_a_missing_channel_is_refused(tmp_path):
         find_sequences(source)
 
 
-def test_frames_are_linked_and_all_of_them_are_in_the_digest(tmp_path):
+def test_all_frames_are_in_the_digest(tmp_path):
     source, digests = clip(tmp_path / "s", numbered("frame,x,y,w,h", range(8))), []
     for target in "abc":
         import_sequences(source, tmp_path / target)
-        assert (tmp_path / target / "s/00000004.png").samefile(source / "00000004.png")
         digests.append(read_settings(tmp_path / target / "s")["frames_digest"])
         if target == "b":
             write_folder(source, film()[:1], first=5)
     assert digests[0] == digests[1] != digests[2]
-
-
-@pytest.mark.parametrize(("benchmark", "points"), [(None, False), (BENCHMARKS["gtot"], True)])
-def test_on_another_disk_a_benchmark_is_pointed_to_and_own_footage_is_copied(tmp_path, monkeypatch, benchmark, points):
-    def refuse(*_):
-        raise OSError("Invalid cross-device link")
-
-    monkeypatch.setattr(os, "link", refuse)
-    import_sequences(write_set(tmp_path / "set", "gtot"), tmp_path / "out", benchmark)
-    assert (tmp_path / "out/car/00000001.png").is_symlink() == points
-    np.testing.assert_array_equal(read_image(tmp_path / "out/car/00000001.png"), film(COUNT)[0])
 
 
 def test_headerless_frames_import_with_their_size(tmp_path):
@@ -229,19 +216,6 @@ def test_cvat_tracks_move_evenly_between_keyframes_and_may_leave(tmp_path):
 def test_faulty_labels_are_refused(tmp_path, name, text, cause):
     with pytest.raises(InputError, match=cause):
         find_sequences(clip(tmp_path, text, name))
-
-
-def test_what_track_writes_reads_back_to_the_same_boxes(tmp_path):
-    found = {}
-    for form, name in (("csv", "groundtruth.csv"), ("mot", "gt/gt.txt"), ("cvat", "annotations.xml")):
-        folder = write_folder(tmp_path / form / "s", film())
-        starts = [word for target in (0, 1) for word in ("--box", ",".join(map(str, box(2, target))))]
-        words = [str(folder), *starts, "--start", "2", "--tracker", "MOSSE", "--out", str(folder / name)]
-        assert main(["track", *words, "--format", form]) == 0
-        found[form] = list(by_frame(folder).values())
-    assert [track[2] for track in found["csv"]] == [box(2), box(2, 1)] and list(found["csv"][1]) == [*range(2, 8)]
-    for form in ("mot", "cvat"):
-        assert found[form] == [{n: pytest.approx(row, abs=2e-3) for n, row in t.items()} for t in found["csv"]]
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vot_trackers.datasets.attributes import Attributes
-from vot_trackers.datasets.labels.boxfiles import read_rows, upright
 from vot_trackers.datasets.labels.groundtruth import UNLABELLED, Region, shifted
 from vot_trackers.datasets.labels.published import Labels
+from vot_trackers.datasets.labels.reader import read_listing
 from vot_trackers.datasets.rules import Rules
 from vot_trackers.datasets.targets import Target, beside_frames, folder_name
 from vot_trackers.errors import InputError
@@ -26,9 +26,12 @@ _ABOVE = 3  # folders above a sequence or label file in which the set's other fi
 _log = logging.getLogger(__name__)
 
 
-def read_boxes(path: Path) -> Labels:
-    """Rows of x, y, w, h."""
-    boxes = upright(read_rows(path))[0]
+def read_boxes(path: Path, origin: int) -> Labels:
+    """Rows of x, y, w, h, with `origin` as the first pixel."""
+    listing = read_listing(path)
+    boxes = listing.boxes(origin)[0]
+    if listing.lost is not None:
+        boxes[listing.lost] = 0
     return Labels(boxes, boxes[:, 2:].min(axis=1) > 0)
 
 
@@ -48,7 +51,7 @@ class Benchmark:
     visible: str | None = None  # the visible channel's boxes, where the better of the two counts
     paired_result_file: str | None = None  # if it differs for a recording that has both channels
     step: int = 1  # frames from one label to the next
-    read_labels: Callable[[Path], Labels] = read_boxes
+    read_labels: Callable[[Path, int], Labels] = read_boxes  # from a file and `origin`
 
     @property
     def claims_absence(self) -> bool:
@@ -123,7 +126,7 @@ class Benchmark:
         return found | {name: path for name, path in others.items() if name not in found}
 
     def _sound_labels(self, path: Path) -> Labels:
-        labels = self.read_labels(path)
+        labels = self.read_labels(path, self.origin)
         if len(odd := np.flatnonzero(~np.isfinite(labels.boxes).all(axis=1) & ~np.isnan(labels.boxes).all(axis=1))):
             raise InputError(f"{path}, row {odd[0] + 1}: a value is missing, NaN or infinite")
         return labels

@@ -10,7 +10,8 @@ import zlib
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePosixPath
 
 from tqdm import tqdm
 
@@ -20,6 +21,7 @@ from vot_trackers.datasets.benchmark import Benchmark
 from vot_trackers.datasets.digests import digest_frames, frames_state
 from vot_trackers.datasets.labels.groundtruth import Region, visible_in, write_groundtruth
 from vot_trackers.datasets.layouts.finding import Annotated, find_sequences
+from vot_trackers.datasets.links import LARGE, exceeds
 from vot_trackers.datasets.storing import FrameStore
 from vot_trackers.errors import InputError
 
@@ -38,11 +40,12 @@ class _Plan:
 
 
 def import_sequences(
-    source: Path, target: Path, benchmark: Benchmark | None = None, raw: str | None = None
+    source: Path, target: Path, benchmark: Benchmark | None = None, raw: str | None = None, link_above: float = LARGE
 ) -> list[str]:
     """Import one sequence, a folder of them or a zip into the new or empty folder `target`, and return their names.
 
-    The source is only read, and `target` appears whole or not at all.
+    The source is only read, and `target` appears whole or not at all. Frames are copied, except that those of a
+    benchmark's folder get symbolic links if they hold more than `link_above` bytes.
     """
     if not source.exists():
         raise InputError(f"{source} is not a file or folder")
@@ -59,8 +62,9 @@ def import_sequences(
             unpack(source, unpacked)
         try:
             sequences = find_sequences(unpacked if source.is_file() else source, benchmark, raw)
+            files = (file for each in sequences for channel in each.channels.values() for file in channel.files)
             # A benchmark can be fetched again, so a workspace may depend on its files; one's own footage cannot.
-            names = _import_all(sequences, built, may_point=benchmark is not None and source.is_dir())
+            names = _import_all(sequences, built, bool(benchmark) and source.is_dir() and exceeds(files, link_above))
         except InputError as error:
             raise InputError(str(error).replace(str(unpacked), str(source))) from None
         if target.exists():
@@ -69,16 +73,16 @@ def import_sequences(
     return names
 
 
-def _import_all(sequences: list[Annotated], folder: Path, may_point: bool) -> list[str]:
+def _import_all(sequences: list[Annotated], folder: Path, may_link: bool) -> list[str]:
     names = safe_names(sequence.name for sequence in sequences)
     recordings: dict[int, dict[Path, Annotated]] = {}
     for name, sequence in zip(names, sequences, strict=True):
         recordings.setdefault(id(sequence.footage), {})[folder / name] = sequence
-    total = sum(next(iter(each.values())).footage.length or 0 for each in recordings.values())
+    total = sum(one.length or 0 for each in recordings.values() for one in next(iter(each.values())).channels.values())
     stop, pool = threading.Event(), ThreadPoolExecutor(min(os.cpu_count() or 1, _THREADS))
     with tqdm(total=total, desc="Importing", unit="frame", disable=None, leave=False) as progress:
         try:
-            jobs = [pool.submit(_import, each, may_point, progress, stop) for each in recordings.values()]
+            jobs = [pool.submit(_import, each, may_link, progress, stop) for each in recordings.values()]
             for count, job in enumerate(jobs, 1):
                 job.result()
                 if progress.disable and total > 20_000:  # a long import that is being logged to a file
@@ -92,27 +96,31 @@ def _import_all(sequences: list[Annotated], folder: Path, may_point: bool) -> li
     return names
 
 
-def _import(targets: dict[Path, Annotated], may_point: bool, progress: tqdm, stop: threading.Event) -> None:
+def _import(targets: dict[Path, Annotated], may_link: bool, progress: tqdm, stop: threading.Event) -> None:
     """The targets of one recording, whose frames are decoded and stored once."""
-    footage = next(iter(targets.values())).footage
-    store = FrameStore(footage, may_point)
-    height, width = store.shape
+    channels = next(iter(targets.values())).channels
+    stores = {name: FrameStore(footage, may_link, in_colour=name == "color") for name, footage in channels.items()}
+    height, width = [*stores.values()][-1].shape
     plans = [plan for pair in targets.items() if (plan := _plan(*pair, Box(0, 0, width, height)))]
+    frames: dict[Path, dict[str, list[str]]] = {plan.folder: {} for plan in plans}
+    for name, store in stores.items():
+        for plan in plans:
+            (folder := plan.folder / name).mkdir(parents=True)
+            frames[plan.folder][name] = [store.path(folder, index) for index in range(len(plan.kept))]
+        count, stored = 0, [(plan.kept, frames[plan.folder][name]) for plan in plans]
+        for index in store.store(min((plan.kept.start for plan in plans), default=0), partial(_places, stored)):
+            if stop.is_set():
+                return
+            count = index + 1
+            progress.update()
+        for plan in plans:
+            plan.sequence.check_count(count, channels[name])
     for plan in plans:
-        plan.folder.mkdir(parents=True)
+        _describe(plan, frames[plan.folder], width, height)
 
-    def places(index: int) -> list[str]:
-        return [store.path(plan.folder, index - plan.kept.start) for plan in plans if index in plan.kept]
 
-    count = 0
-    for index in store.store(min((plan.kept.start for plan in plans), default=0), places):
-        if stop.is_set():
-            return
-        count = index + 1
-        progress.update()
-    for plan in plans:
-        plan.sequence.check_count(count)
-        _describe(plan, [store.path(plan.folder, index) for index in range(len(plan.kept))], width, height)
+def _places(stored: list[tuple[range, list[str]]], index: int) -> list[str]:
+    return [paths[index - kept.start] for kept, paths in stored if index in kept]
 
 
 def _plan(folder: Path, sequence: Annotated, frame: Box) -> _Plan | None:
@@ -128,6 +136,8 @@ def _plan(folder: Path, sequence: Annotated, frame: Box) -> _Plan | None:
     if first is None:
         _log.warning("%s is left out: it is never in the frame", sequence.name)
         return None
+    if sequence.tracked:
+        _log.warning("%s has boxes that a tracker filled in, which favour that tracker", sequence.name)
     if first:
         _log.warning("%s starts at frame %d, where the target first shows", sequence.name, span[first] + 1)
     if outside := truth[first:].count(None) - given[first:].count(None):
@@ -135,7 +145,8 @@ def _plan(folder: Path, sequence: Annotated, frame: Box) -> _Plan | None:
     return _Plan(sequence, folder, truth[first:], span[first:])
 
 
-def _describe(plan: _Plan, frames: list[str], width: int, height: int) -> None:
+def _describe(plan: _Plan, channels: dict[str, list[str]], width: int, height: int) -> None:
+    frames = [path for paths in channels.values() for path in paths]
     sequence, folder = plan.sequence, plan.folder
     skipped = len(sequence.truth) - len(plan.truth)
     write_groundtruth(folder / "groundtruth.txt", plan.truth)
@@ -146,7 +157,10 @@ def _describe(plan: _Plan, frames: list[str], width: int, height: int) -> None:
     if sequence.labels:
         sequence.labels.save(folder)
     settings = {
-        "channels.color": f"%08d{Path(frames[0]).suffix}",
+        **{
+            f"channels.{name or 'color'}": str(PurePosixPath(name, f"%08d{Path(paths[0]).suffix}"))
+            for name, paths in channels.items()
+        },
         "format": "default",
         "fps": max(1, round(sequence.fps or 30)),
         "name": " ".join(sequence.name.split()),
@@ -156,7 +170,8 @@ def _describe(plan: _Plan, frames: list[str], width: int, height: int) -> None:
         "first_frame": plan.kept.start + 1,
         "skipped_rows": sequence.skipped + skipped,
         "origin": sequence.origin,
-        **({"visible_channel": "left out"} if sequence.has_visible else {}),
+        **({"visible_channel": "color" if sequence.visible else "left out"} if sequence.has_visible else {}),
+        **({"labels": "filled in by a tracker"} if sequence.tracked else {}),
         "frames_digest": digest_frames(frames),
         "frames_state": frames_state(frames),
         "import_format": FORMAT,

@@ -1,16 +1,17 @@
-"""Storing a recording's frames as files that the toolkit loads, with no second copy where that can be avoided."""
+"""Storing a recording's frames as files that the toolkit loads."""
 
 import math
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from vot_trackers.core.grey import to_grey
 from vot_trackers.core.types import Pixels
+from vot_trackers.datasets.links import Copier, share
 from vot_trackers.datasets.png import encode_png
 from vot_trackers.errors import InputError
 from vot_trackers.footage.files.images import read_image
@@ -21,29 +22,29 @@ _LOADABLE = {".png": ".png", ".jpg": ".jpg", ".jpeg": ".jpg"}
 
 
 class FrameStore:
-    """PNG and JPEG files get a hard link. Where that fails, they get a symbolic one if `may_point`, or else a copy."""
+    """PNG and JPEG files are kept as they are, by `Copier`. All else becomes PNG, and a thermal video's frames grey."""
 
-    def __init__(self, footage: Footage, may_point: bool) -> None:
+    def __init__(self, footage: Footage, may_link: bool, in_colour: bool = False) -> None:
         endings = {_LOADABLE.get(file.suffix.lower()) for file in footage.files}
-        self._footage, self._may_point = footage, may_point
-        self._linked = endings.pop() if len(endings) == 1 else None
+        self._footage, self._copy, self._greys = footage, Copier(may_link), footage.is_video and not in_colour
+        self._kept = endings.pop() if len(endings) == 1 and footage.plain_files else None
         self.shape = next(footage.frames()).shape[:2]
 
     def path(self, folder: Path, index: int) -> str:
-        return f"{folder}{os.sep}{index + 1:08d}{self._linked or '.png'}"
+        return f"{folder}{os.sep}{index + 1:08d}{self._kept or '.png'}"
 
     def store(self, start: int, places: Callable[[int], list[str]]) -> Iterator[int]:
         """Check each frame from `start` on, store it under all the paths that `places` gives, and yield its index."""
         for index, frame in enumerate(
-            self._jpegs(start) if self._linked == ".jpg" else self._footage.frames(start), start
+            self._jpegs(start) if self._kept == ".jpg" else self._footage.frames(start), start
         ):
             if paths := places(index):
-                if frame is None or self._linked:
-                    _link(self._footage.files[index], paths[0], self._may_point)
+                if frame is None or self._kept:
+                    self._copy(self._footage.files[index], paths[0])
                 else:
                     Path(paths[0]).write_bytes(encode_png(self._storable(frame)))
                 for path in paths[1:]:
-                    _link(paths[0], path, may_point=False)
+                    share(paths[0], path)
             yield index
 
     def _jpegs(self, start: int) -> Iterator[None]:
@@ -59,12 +60,12 @@ class FrameStore:
 
     def _storable(self, frame: Pixels) -> Pixels:
         """The frame as a PNG can hold it."""
-        if self._footage.is_video:
+        if self._greys:
             frame = to_grey(frame)
         if frame.dtype.name in ("uint8", "uint16"):
             return frame.astype(frame.dtype.name, copy=False)  # in this machine's byte order
         low, high = self._limits
-        levels = (frame.astype(np.float64) - low) * (65535 / (high - low))
+        levels = (_filled(frame).astype(np.float64) - low) * (65535 / (high - low))
         return np.clip(np.nan_to_num(levels), 0, 65535).round().astype(np.uint16)
 
     @cached_property
@@ -72,14 +73,13 @@ class FrameStore:
         return _limits(self._footage)
 
 
-def _link(source: Path | str, path: str, may_point: bool) -> None:
-    source = os.path.realpath(source) if os.path.islink(source) else os.path.abspath(source)
-    for link in (os.link, os.symlink)[: 1 + may_point]:
-        try:
-            return link(source, path)
-        except OSError:  # another disk, a file of another user, or a file system without links
-            continue
-    shutil.copyfile(source, path)
+def _filled(frame: Pixels) -> Pixels:
+    """A pixel without a value takes the nearest one that has. As the darkest level, it would draw an edge."""
+    holes = np.isnan(frame).reshape(*frame.shape[:2], -1).any(axis=2)
+    if not holes.any() or holes.all():
+        return frame
+    _, nearest = cv2.distanceTransformWithLabels(holes.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    return frame[~holes][nearest - 1]  # Labels count the pixels that have a value, row by row.
 
 
 def _limits(footage: Footage) -> tuple[float, float]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from vot_trackers.datasets.labels.groundtruth import Region
+from vot_trackers.datasets.labels.marks import MAX_FRAME
 from vot_trackers.datasets.labels.published import Labels
 from vot_trackers.datasets.labels.rows import read_lines
 from vot_trackers.errors import InputError
@@ -17,7 +18,6 @@ if TYPE_CHECKING:  # Labels can be scored without the readers of footage, which 
 
 Value = TypeVar("Value")
 _FRAMES = ".jpg", ".jpeg", ".png", ".bmp"
-MAX_FRAME = 10_000_000  # the highest frame number that a file may name
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Target:
     one_of_many: bool = False  # a track of a scene, whose other tracks are worth having without it
     thermal: bool = False  # The boxes fit the thermal channel, and no other.
     skipped: int = 0  # rows of the published labels that come before `truth`
+    tracked: bool = False  # A tracker filled in some of the boxes.
 
     def without(self, absent: Sequence[float]) -> "Target":
         """The target, absent on the flagged frames whatever box they have."""

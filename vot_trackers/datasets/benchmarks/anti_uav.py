@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from vot_trackers.datasets.attributes import Attributes
-from vot_trackers.datasets.benchmark import Benchmark
-from vot_trackers.datasets.labels.boxfiles import json_rows, read_json, read_rows, upright
+from vot_trackers.datasets.benchmark import Benchmark, read_boxes
+from vot_trackers.datasets.labels.boxfiles import json_rows, read_json, upright
 from vot_trackers.datasets.labels.published import Labels
 from vot_trackers.datasets.rules import Rules
 from vot_trackers.errors import InputError
@@ -21,10 +21,10 @@ _PER_FRAME = {
 }
 
 
-def read_labels(path: Path) -> Labels:
+def read_labels(path: Path, origin: int) -> Labels:
     """JSON says where the target exists. In the text files, an absent one is a row of zeros."""
     if path.suffix == ".txt":
-        boxes = upright(read_rows(path))[0]
+        boxes = read_boxes(path, origin).boxes
         return Labels(boxes, np.abs(boxes).sum(axis=1) > 0)
     found = read_json(path)
     if not isinstance(found, dict) or not isinstance(exist := found.get("exist"), list) or "gt_rect" not in found:

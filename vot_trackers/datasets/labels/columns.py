@@ -1,43 +1,18 @@
 """Which fields of a row hold the box, by what a header or a comment above the rows says."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from vot_trackers.core.box import Box
+from vot_trackers.datasets.labels.names import BASE, FORMS, box_form, column_name
 from vot_trackers.datasets.labels.rows import COMMENT, Sheet, at, separator_of, split, trimmed
 from vot_trackers.errors import InputError
 
-_SYNONYMS = {
-    alias: name
-    for name, aliases in {
-        "x": "left xleft xmin minx xtl tlx topleftx xtopleft",
-        "y": "top ytop ymin miny ytl tly toplefty ytopleft",
-        "x2": "right xright xmax maxx xbr brx bottomrightx xbottomright",
-        "y2": "bottom ybottom ymax maxy ybr bry bottomrighty ybottomright",
-        "cx": "xc xcentre centrex xcentroid centroidx xmid midx",
-        "cy": "yc ycentre centrey ycentroid centroidy ymid midy",
-        "w": "width",
-        "h": "height",
-        "frame": "frameid frameno framenumber frameindex",
-        "target": "targetid track trackid objectid",
-    }.items()
-    for alias in aliases.split()
-}
 _SHORTHAND = {
     **dict.fromkeys(("xywh", "ltwh", "tlwh"), "x y w h"),
     **dict.fromkeys(("xyxy", "ltrb", "tlbr", "x1y1x2y2"), "x y x2 y2"),
     "cxcywh": "cx cy w h",
 }
-_FORMS: dict[str, Callable[..., tuple[float, ...]]] = {
-    "x1 y1 x2 y2 x3 y3 x4 y4": lambda *corners: corners,
-    "x0 y0 x1 y1 x2 y2 x3 y3": lambda *corners: corners,
-    **dict.fromkeys(("x y w h", "x1 y1 w h", "x0 y0 w h"), lambda *box: box),
-    **dict.fromkeys(("x y x2 y2", "x1 y1 x2 y2", "x0 y0 x1 y1"), lambda *v: (v[0], v[1], v[2] - v[0], v[3] - v[1])),
-    "cx cy w h": lambda *box: tuple(Box.around(*box)),
-}
-_KNOWN = {"frame", "target", *" ".join(_FORMS).split()}
-_BASE = r"\b(?:(0|1|zero|one)[- ]?(?:based|indexed)|from ([01])\b)"
-_UNITS = rf"[(\[]\s*(?:(?:in )?(?:px|pixels?)|{_BASE})\s*[)\]]|[ _]px$"
+_KNOWN = {"frame", "target", *" ".join(FORMS).split()}
 _NOT_SIZES = r"\b(cent(er|re)s?|centroids?|corners|bottom|x2|xmax)\b"
 
 
@@ -47,11 +22,13 @@ class Columns:
     def __init__(self, sheet: Sheet) -> None:
         self.names: list[str] = []
         self.form: list[str] = []  # the names of the box's columns
-        width = max(len(trimmed(fields)) for fields in list(sheet.rows.values())[:100])
+        width = sheet.width
         for line, text in reversed(sheet.above.items()):
             with at(sheet.path, line):
                 header = re.sub(r"^\s*[#%]+(.*:(?=.*\bx))?\s*", "", text)  # without a comment's `# format:`
-                if self._take_words(text, width) or self._take(split(header, separator_of(header))):
+                fields = split(header, separator_of(header))
+                fits = not COMMENT.match(text) and len(fields) == len(next(iter(sheet.rows.values()), fields))
+                if (fits and self._take(fields)) or self._take_words(text, width) or self._take(fields):
                     break
         for line, text in sheet.above.items():
             with at(sheet.path, line):
@@ -59,9 +36,7 @@ class Columns:
                 if width == 4 and not self.names and fills and not COMMENT.match(text):
                     raise InputError(f"cannot tell what the columns {text.strip()!r} are; name them x,y,w,h")
                 self._check_remark(text, width)
-        parts = [part.lower() for text in sheet.above.values() for part in re.split("[,;\t]", text)]
-        self.first_frame = _base([part for part in parts if "frame" in part])  # if the file says
-        self.first_pixel = _base([part for part in parts if "frame" not in part or re.search("pixel|coord|box", part)])
+        self.first_frame, self.first_pixel = stated_bases(sheet)
 
     def field(self, fields: list[str], name: str) -> str | None:
         return fields[self.names.index(name)] if name in self.names[: len(fields)] else None
@@ -74,17 +49,15 @@ class Columns:
             raise InputError(f"found {len(trimmed(fields))} values under a header of {len(self.names)} columns")
         return [fields[place] for place in places]
 
-    def convert(self, values: list[float]) -> tuple[float, ...]:
+    def convert(self, values: Sequence[float]) -> tuple[float, ...]:
         """To x, y, w, h, or to four corners."""
-        return _FORMS[" ".join(self.form)](*values) if self.form else tuple(values)
+        return FORMS[" ".join(self.form)](*values) if self.form else tuple(values)
 
     def _take(self, fields: list[str]) -> bool:
-        names = [_name(field) for field in fields]
-        for form in map(str.split, _FORMS):
-            if all(names.count(name) == 1 for name in form):
-                self.names, self.form = names, form
-                return True
-        return False
+        names = [column_name(field) for field in fields]
+        if form := box_form(names):
+            self.names, self.form = names, form
+        return bool(form)
 
     def _take_words(self, text: str, width: int) -> bool:
         """A comment that names the columns in passing, such as `# format: [x1, y1, x2, y2]`."""
@@ -92,7 +65,7 @@ class Columns:
         words = re.findall(r"centre [xy]\b|[xy] ?\((?:centre|right|bottom)\)|[xy] centre\b|\w+", text)
         words = [word for word in words if word not in ("and", "px")]
         runs = (words[start : start + width] for start in range(len(words) - width + 1))
-        return any(all(_name(word) in _KNOWN for word in run) and self._take(run) for run in runs)
+        return any(all(column_name(word) in _KNOWN for word in run) and self._take(run) for run in runs)
 
     def _check_remark(self, text: str, width: int) -> None:
         """Rows that are about to be read as a corner and a size must not be described as something else."""
@@ -105,12 +78,13 @@ class Columns:
             )
 
 
-def _name(field: str) -> str:
-    name = re.sub(_UNITS, "", field.lower().replace("center", "centre"))
-    name = re.sub(r"^(bbox|box|bb|gt)[ _]|[\W_]", "", name)
-    return _SYNONYMS.get(name, name)
+def stated_bases(sheet: Sheet) -> tuple[int | None, int | None]:
+    """The numbers of the first frame and of the first pixel, where the lines above the rows say so."""
+    parts = [part.lower() for text in sheet.above.values() for part in re.split("[,;\t]", text)]
+    of_pixels = [part for part in parts if "frame" not in part or re.search("pixel|coord|box", part)]
+    return _base([part for part in parts if "frame" in part]), _base(of_pixels)
 
 
 def _base(texts: list[str]) -> int | None:
-    found = re.search(_BASE, " ".join(texts))
+    found = re.search(BASE, " ".join(texts))
     return None if found is None else int((found[1] or found[2]) in ("1", "one"))

@@ -2,14 +2,12 @@
 
 import math
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from vot_trackers.core.box import Box
-from vot_trackers.datasets.labels.columns import Columns
-from vot_trackers.datasets.labels.rows import Sheet, at, is_convex, number, read_sheet, trimmed
+from vot_trackers.datasets.labels.rows import at, is_convex
+from vot_trackers.datasets.labels.table import Row, Table, read_table, wrong_count
 from vot_trackers.errors import InputError
 
 Region = tuple[float, ...] | None
@@ -19,54 +17,39 @@ UNLABELLED: Region = ()  # nobody has said where the target is; as false as None
 _LARGEST = 1e6  # pixels
 
 
-class Row(NamedTuple):
-    line: int
-    frame: str | None  # this and `target` as written, if the header has such a column
-    target: str | None
-    region: Region
-
-
-@dataclass(frozen=True)
-class Table:
-    sheet: Sheet
-    columns: Columns
-    origin: int  # the file's number for the first pixel; the rows' is 0
-    rows: list[Row]
-
-    def regions(self, count: int | None = None) -> list[Region]:
-        """A region for each line in turn. An empty line is an unlabelled frame, unless `count` frames say otherwise."""
-        rows = {row.line: row.region for row in self.rows}
-        first, last, empty = min(rows), max(rows), self.sheet.empty
-        gaps, after = [line for line in empty if line < last], [line for line in empty if line > last]
-        blanks = [line for line in self.sheet.blank if first < line < last]
-        if count == len(rows):
-            gaps = []
-        elif count:
-            for lines in (gaps, [line for line in gaps if line > first], gaps + blanks):
-                if 0 <= (spare := count - len(rows) - len(lines)) <= len(after):
-                    gaps = lines + after[:spare]
-                    break
-        return [rows.get(line, UNLABELLED) for line in sorted([*rows, *gaps])]
-
-
-def read_table(path: Path, origin: int = 0) -> Table:
-    """Every row of a file of boxes, from 0. `origin` is its number for the first pixel, unless it says otherwise."""
-    sheet = read_sheet(path)
-    columns, rows = Columns(sheet), []
-    origin = origin if columns.first_pixel is None else columns.first_pixel
-    for line, fields in sheet.rows.items():
-        with at(path, line):
-            region = shifted(_region(fields, columns), -origin)
-        rows.append(Row(line, columns.field(fields, "frame"), columns.field(fields, "target"), region))
-    present = [bounds(row.region) for row in rows if row.region]
-    if present and all(box.w <= 1 and box.h <= 1 and box.x < 1 and box.y < 1 for box in present):
-        raise InputError(f"{path}, line {rows[0].line}: the boxes look like shares of the frame; give them in pixels")
-    return Table(sheet, columns, origin, rows)
-
-
 def read_groundtruth(path: str | os.PathLike[str], *, origin: int = 0) -> list[Region]:
-    """One 0-based region for each row."""
-    return read_table(Path(path), origin).regions()
+    """One 0-based region for each row. `origin` is the file's number for the first pixel, unless it says otherwise."""
+    table = read_table(Path(path))
+    return in_turn(table, true_regions(table, origin if table.origin is None else table.origin))
+
+
+def true_regions(table: Table, origin: int) -> dict[int, Region]:
+    """Each row's region from 0, under the number of its line. Where a tracker had lost the target, it is absent."""
+    path, regions = table.sheet.path, {}
+    if not table.rows:
+        raise InputError(f"{path} holds no boxes")
+    for row in table.rows:
+        with at(path, row.line):
+            regions[row.line] = None if row.is_lost else shifted(_region(row, table), -origin)
+    present = [bounds(region) for region in regions.values() if region]
+    if present and all(box.w <= 1 and box.h <= 1 and box.x < 1 and box.y < 1 for box in present):
+        raise InputError(f"{path}, line {min(regions)}: the boxes look like shares of the frame; give them in pixels")
+    return regions
+
+
+def in_turn(table: Table, regions: dict[int, Region], count: int | None = None) -> list[Region]:
+    """A region for each line in turn. An empty line is an unlabelled frame, unless `count` frames say otherwise."""
+    first, last, empty = min(regions), max(regions), table.sheet.empty
+    gaps, after = [line for line in empty if line < last], [line for line in empty if line > last]
+    blanks = [line for line in table.sheet.blank if first < line < last]
+    if count == len(regions):
+        gaps = []
+    elif count:
+        for lines in (gaps, [line for line in gaps if line > first], gaps + blanks):
+            if 0 <= (spare := count - len(regions) - len(lines)) <= len(after):
+                gaps = lines + after[:spare]
+                break
+    return [regions.get(line, UNLABELLED) for line in sorted([*regions, *gaps])]
 
 
 def write_groundtruth(path: Path, regions: Iterable[Region]) -> None:
@@ -92,7 +75,7 @@ def shifted(region: Region, pixels: int) -> Region:
     return region and tuple(value + pixels * (len(region) == 8 or index < 2) for index, value in enumerate(region))
 
 
-def checked(values: list[float], region: tuple[float, ...]) -> Region:
+def checked(values: Sequence[float], region: tuple[float, ...]) -> Region:
     """The region that was made from a row's values, or None if they mark an absent target."""
     if all(map(math.isnan, values)) or set(values) in ({0}, {-1}):
         return None
@@ -101,23 +84,18 @@ def checked(values: list[float], region: tuple[float, ...]) -> Region:
     if len(region) == 8:
         if not is_convex(region):
             raise InputError("the 8 values are not a box's corners in turn; if commas mark decimals, use points")
-    elif 0 in region[2:] or values[2:] == [-1, -1]:
+    elif 0 in region[2:] or list(values[2:]) == [-1, -1]:
         return None
     elif min(region[2:]) < 0:
         raise InputError(f"the box is {region[2]:g} wide and {region[3]:g} high; both must be above 0")
     return region
 
 
-def _region(fields: list[str], columns: Columns) -> Region:
-    if trimmed(fields) in (["0"], ["1"]) and "frame" not in columns.names:  # the toolkit's unknown and invisible
-        return UNLABELLED if fields[0] == "0" else None
-    fields = columns.box_fields(fields)
-    if not any(fields):
+def _region(row: Row, table: Table) -> Region:
+    if row.values in ((), (0,)):  # 0 and 1 are the toolkit's codes for unknown and invisible.
         return UNLABELLED
-    values = [number(field) for field in fields]
-    if len(values) not in (4, 8) and not all(map(math.isnan, values)):
-        raise InputError(
-            f"found {len(values)} values in place of 4 (x,y,w,h) or 8 (four corners); "
-            "other columns need a header that names x,y,w,h, and MOTChallenge's rows belong in gt/gt.txt"
-        )
-    return checked(values, columns.convert(values))
+    if row.values == (1,) or all(map(math.isnan, row.values)):
+        return None
+    if len(row.values) == 1:
+        raise wrong_count(1)
+    return checked(row.values, table.columns.convert(row.values))

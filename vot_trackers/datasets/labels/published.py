@@ -36,16 +36,18 @@ class Labels:
 class Answers:
     boxes: np.ndarray  # x, y, w, h for each frame; zeros where a row has no box
     claims: np.ndarray  # whether the row has no box, which claims that the target is absent
+    confidence: np.ndarray | None = None  # This and `seconds` are for the toolkit's own files, and are not saved here.
+    seconds: np.ndarray | None = None
 
     FILE = "published.json"
 
     def save(self, folder: Path) -> None:
-        _save(folder / self.FILE, vars(self))
+        _save(folder / self.FILE, {"boxes": self.boxes, "claims": self.claims})
 
     @classmethod
     def load(cls, folder: Path) -> "Answers | None":
         found = _load(folder / cls.FILE, "boxes", "claims")
-        return None if found is None else cls(*map(np.array, found))
+        return None if found is None else cls(np.array(found[0]), np.array(found[1]))
 
 
 def _save(path: Path, values: dict) -> None:

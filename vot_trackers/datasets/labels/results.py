@@ -9,11 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from vot_trackers.datasets.labels.boxfiles import of_size, read_rows, upright
+from vot_trackers.datasets.labels.boxfiles import moved, of_size, upright
 from vot_trackers.datasets.labels.published import Answers
+from vot_trackers.datasets.labels.reader import read_listing
 from vot_trackers.errors import InputError
 
-_ENDINGS = {".txt", ".csv", ".tsv", ".json", ".mat"}
+_ENDINGS = {".txt", ".csv", ".tsv", ".json", ".mat", ".xml"}
 _NOT_BOXES = r"[-_. ](times?|fps|speed|conf(idence)?|scores?|all_boxes|all_scores|object_presence_scores)$"
 _FIRST_OF_SEVERAL = ("", "_ir"), ("", "_001")  # the thermal channel, and the first repetition
 _Affixes = tuple[str, str]
@@ -53,31 +54,53 @@ def find_results(folder: Path, names: Iterable[str], tracker: str) -> dict[str, 
     return {name: found[name][0] for name in wanted.values()}
 
 
-def read_answers(path: Path, first: np.ndarray, rounds_corners: bool = False) -> Answers:
-    """`first` is the true box of the first frame, in the file's origin."""
-    rows = read_rows(path)
-    boxes, sizes = upright(rows)
-    if rounds_corners:
+def read_answers(
+    path: Path,
+    first: np.ndarray,
+    rounds_corners: bool = False,
+    *,
+    origin: int = 0,
+    claims_absence: bool = False,
+    frames: int | None = None,
+) -> Answers:
+    """A result in the data set's terms: `first` is its first true box, `origin` its number for the first pixel.
+
+    `frames` is the number of rows that a whole result has. A lost target keeps its box, unless the benchmark rewards
+    a claim of absence.
+    """
+    listing = read_listing(path, frames)
+    rows, (boxes, sizes) = listing.rows, listing.boxes(origin)
+    if rounds_corners and not listing.named:
         corners = of_size(rows, 8)
         exact = np.hstack([corners[:, :2], corners[:, [2, 5]] - corners[:, :2]])
-        boxes[sizes == 8] = np.copysign(np.floor(np.abs(exact) + 0.5), exact)
+        boxes[sizes == 8] = moved(np.copysign(np.floor(np.abs(exact) + 0.5), exact), listing.shift(origin))
+    if listing.origin is not None and not listing.stated and origin_of(upright(rows[:1])[0][0], first, -1) == 0:
+        # Another program's file has our columns, and its first row shows that it counts as the data set does.
+        boxes = upright(rows)[0]
     if list(rows[0]) == [1]:  # the VOT toolkit's code for the start
         boxes[0], sizes[0] = first, 4
-    elif sizes[0] == 4 and not _near(boxes[0, 2:], first[2:]) and _near(boxes[0, 2:] - boxes[0, :2], first[2:]):
-        # Two corners. The second is the box's last pixel, unless the first row shows that it lies just outside.
+    elif not listing.named and sizes[0] == 4 and _are_corners(np.array(rows[0]), first):
+        # The second corner is the box's last pixel, unless the first row shows that it lies just outside.
+        boxes = upright(rows)[0]
         last = not np.array_equal(boxes[0, 2:] - boxes[0, :2], first[2:])
         filled = (sizes == 4) & boxes.any(axis=1)
         boxes[filled, 2:] += last - boxes[filled, :2]
-    return Answers(boxes, sizes < 4)
+        boxes = moved(boxes, listing.shift(origin))
+    claims = sizes < 4
+    if claims_absence and listing.lost is not None:
+        claims |= listing.lost
+        boxes[claims] = 0
+    return Answers(boxes, claims, listing.confidence, listing.seconds)
 
 
-def write_answers(path: Path, answers: Answers, claims_absence: bool) -> None:
+def write_answers(path: Path, answers: Answers, claims_absence: bool, fps: float | None = None) -> None:
     """As MATLAB's cell if the path says so, as JSON where absence can be claimed, and otherwise as text."""
     rows = answers.boxes.tolist()
     if path.suffix == ".mat":
         import scipy.io  # slow to import, and few benchmarks need it
 
         one_pass = {"res": answers.boxes, "type": "rect", "len": float(len(rows)), "startFrame": 1.0, "annoBegin": 1.0}
+        one_pass |= {"fps": fps} if fps else {}
         scipy.io.savemat(path, {"results": np.array([[one_pass]], object)}, do_compression=True)
     elif claims_absence:
         path.write_text(
@@ -90,6 +113,10 @@ def write_answers(path: Path, answers: Answers, claims_absence: bool) -> None:
 def origin_of(first: np.ndarray, truth: np.ndarray, default: int) -> int:
     """A result file's number for the first pixel. Its first row shows that if it repeats the true box, given from 0."""
     return next((n for n in (0, 1) if np.allclose(first - [n, n, 0, 0], truth, rtol=0, atol=0.01)), default)
+
+
+def _are_corners(row: np.ndarray, truth: np.ndarray) -> bool:
+    return not _near(row[2:], truth[2:]) and _near(row[2:] - row[:2], truth[2:])
 
 
 def _near(sizes: np.ndarray, true_sizes: np.ndarray) -> bool:

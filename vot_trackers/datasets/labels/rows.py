@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
+from vot_trackers.datasets.labels.names import box_form, column_name
 from vot_trackers.errors import InputError
 
 MAX_BYTES = 100 * 10**6
@@ -15,6 +17,7 @@ COMMENT = re.compile(r"\s*(%|#(?!N/A|[A-Z/0]+[!?]))")  # A spreadsheet's #DIV/0!
 _MISSING = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 _SEPARATORS = ',;\t" '
+_QUOTED_WORDS = re.compile(r'"(?=[^"]*[^\W\d])[^"]*"(?=\s*[,;\s]|$)')
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,10 @@ class Sheet:
     empty: list[int]  # lines of separators alone, below the header
     blank: list[int]
     separator: str
+
+    @property
+    def width(self) -> int:
+        return max((len(trimmed(fields)) for fields in islice(self.rows.values(), 100)), default=0)
 
 
 def read_text(path: Path) -> str:
@@ -44,14 +51,13 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
 
 
 def read_sheet(path: Path) -> Sheet:
+    """It has no rows only if it has a header."""
     lines = dict(enumerate(read_text(path).split("\n"), 1))
     filled = {line: text for line, text in lines.items() if text.strip(_SEPARATORS)}
-    start = next((line for line, text in filled.items() if _is_data(text)), None)
-    if start is None:
+    above, data, header = _divided(filled)
+    if not data and not header:
         raise InputError(f"{path} holds no boxes")
-    above = {line: text for line, text in filled.items() if line < start}
-    data = {line: text for line, text in filled.items() if line >= start and not COMMENT.match(text)}
-    separator = separator_of(max(list(data.values())[:100], key=len))
+    separator = _common_separator(header, list(data.values())[:100])
     rows = {}
     for line, text in data.items():
         with at(path, line):
@@ -64,6 +70,7 @@ def read_sheet(path: Path) -> Sheet:
 
 def separator_of(line: str) -> str:
     """The line's separator, where a space stands for any run of spaces and tabs."""
+    line = _QUOTED_WORDS.sub("a", line)
     if ";" in line:
         return ";"
     if "," in line and not re.fullmatch(r"\s*([^\s,]+(,[0-9][^\s,]*)?\s+){3,}[^\s,]+(,[0-9][^\s,]*)?\s*", line):
@@ -74,7 +81,7 @@ def separator_of(line: str) -> str:
 def split(line: str, separator: str) -> list[str]:
     if line.lstrip().startswith("["):  # a printed list
         line = line.strip().strip("[]")
-    if separator not in line.strip() or (separator == " " and "," not in line):
+    if separator not in line.strip(" ") or (separator == " " and "," not in line):
         separator = separator_of(line)  # OTB's files change separator from line to line.
     if separator == " ":
         line = " ".join(line.split())
@@ -114,11 +121,59 @@ def at(path: Path, line: int) -> Iterator[None]:
         raise InputError(f"{path}, line {line}: {error}") from None
 
 
+def _divided(lines: dict[int, str]) -> tuple[dict[int, str], dict[int, str], str]:
+    """The lines above the rows, the rows, and the header among the former if there is one."""
+    above, data, header, names = {}, dict[int, str](), "", list[str]()
+    for line, text in lines.items():
+        if COMMENT.match(text):
+            is_row = bool(names) and _is_named_row(text, names, separator_of(header))
+        else:  # Under a header, a row may hold no more numbers than its frame.
+            is_row = bool(data) or _is_data(text) or (bool(names) and _has_frame(text, names, separator_of(header)))
+        if is_row:
+            data[line] = text
+        elif not data:
+            above[line] = text
+            if not COMMENT.match(text) and box_form(found := [*map(column_name, _words(text, separator_of(text)))]):
+                header, names = text, found
+    return above, data, header
+
+
+def _words(text: str, separator: str) -> list[str]:
+    """The fields of a line that may be prose."""
+    try:
+        return split(text, separator)
+    except InputError:
+        return []
+
+
+def _has_frame(text: str, names: list[str], separator: str) -> bool:
+    return dict(zip(names, _words(text, separator), strict=False)).get("frame", "").isdecimal()
+
+
+def _is_named_row(text: str, names: list[str], separator: str) -> bool:
+    """Whether the line's `#` begins a name, such as `#2`. A comment has a space after it, or fills no row."""
+    if names[0] == "frame" or names[0] in box_form(names) or not re.match(r"\s*[#%][^\s#%]", text):
+        return False
+    return _has_frame(text, names, separator) and len(_words(text, separator)) > len(box_form(names))
+
+
+def _common_separator(header: str, rows: list[str]) -> str:
+    """The header's if the rows bear it out, since names may hold another and cells may be empty."""
+    for separator in ";,\t":
+        counts = [_QUOTED_WORDS.sub("a", row).count(separator) for row in rows]
+        if (count := header.count(separator)) >= 3 and count in counts:
+            if separator == "," and any(row.count(";") >= 3 for row in rows):  # decimal commas
+                continue
+            if separator != "\t" or max(counts) == count:  # More tabs than that align the columns.
+                return separator
+    return separator_of(max(rows, key=len, default=header))
+
+
 def _is_data(line: str) -> bool:
     """Whether a line is mostly numbers. A row with one typing error is, and so is reported and not skipped."""
     words = [word for word in re.split(r'[][,;\s"]+', line) if word]
     numeric = sum(bool(_NUMBER.fullmatch(word)) or word.lower() in _MISSING for word in words)
-    return not COMMENT.match(line) and (numeric == len(words) or numeric >= 3)
+    return numeric == len(words) or numeric >= 3
 
 
 def _check_commas(path: Path, rows: dict[int, list[str]]) -> None:

@@ -1,11 +1,20 @@
-"""Finding the footage in a sequence's folder. Thermal frames are chosen over visible ones."""
+"""Finding the footage in a sequence's folder. Thermal frames come first, and visible ones may go with them."""
 
 import re
 from pathlib import Path
 
 from vot_trackers.datasets.targets import beside_frames
 from vot_trackers.errors import InputError
-from vot_trackers.footage.opening import HEADERLESS, IMAGES, RECORDINGS, files_in, open_frames, open_images
+from vot_trackers.footage.opening import (
+    HEADERLESS,
+    IMAGES,
+    RECORDINGS,
+    VIDEOS,
+    entries,
+    files_in,
+    open_frames,
+    open_images,
+)
 from vot_trackers.footage.stream import Footage
 
 _THERMAL = "ir", "infrared", "thermal", "i"
@@ -15,14 +24,12 @@ _PLAIN = "color", "img", "img1", "images"
 
 def find_footage(folder: Path, settings: dict[str, str], raw: str | None = None) -> Footage:
     """`settings` are those of its `sequence` file; `raw` describes a headerless recording."""
-    if pattern := settings.get("channels.ir") or settings.get("channels.color"):
-        path = folder / pattern.replace("\\", "/")
-        inside, stem = (path.parent, path.stem) if path.suffix else (path, "%d")
-        wanted = re.compile("[0-9]+".join(map(re.escape, re.split("%[0-9]*d", stem))))
-        if images := [file for file in files_in(inside, IMAGES) if wanted.fullmatch(file.stem)]:
-            return open_images(images)
+    if images := _matching(folder, settings.get("channels.ir") or settings.get("channels.color")):
+        return open_images(images)
     others = beside_frames(folder)
     inner = [path for path in others if path.is_dir() and _holds_images(path)]
+    if not inner and len(subsets := [p for p in entries(folder / "images") if files_in(p, IMAGES)]) == 1:
+        return open_frames(subsets[0], raw)  # as CVAT exports a project
     for name in (*_THERMAL, *_PLAIN):
         for path in inner:
             if path.name.lower() == name:
@@ -40,6 +47,17 @@ def find_footage(folder: Path, settings: dict[str, str], raw: str | None = None)
     return open_frames(choices[0] if choices else folder, raw)
 
 
+def find_visible(folder: Path, settings: dict[str, str], thermal: Footage) -> Footage | None:
+    """The visible-light channel that lies beside this thermal one."""
+    if "channels.ir" in settings and (images := _matching(folder, settings.get("channels.color"))):
+        return open_images(images)
+    if Path(thermal.path).stem.lower() not in _THERMAL:
+        return None
+    named = [path for path in beside_frames(folder) if path.stem.lower() in _VISIBLE]
+    found = [p for p in named if p.is_dir() and files_in(p, IMAGES)] or [p for p in named if p.suffix.lower() in VIDEOS]
+    return open_frames(found[0]) if found else None
+
+
 def has_footage(folder: Path) -> bool:
     return len(files_in(folder, IMAGES)) > 1 or bool(files_in(folder, RECORDINGS))
 
@@ -53,6 +71,16 @@ def has_both_channels(folder: Path, settings: dict[str, str]) -> bool:
 
 def is_visible(footage: Footage) -> bool:
     return Path(footage.path).stem.lower() in _VISIBLE
+
+
+def _matching(folder: Path, pattern: str | None) -> list[Path]:
+    """The images that a `sequence` file's pattern names."""
+    if not pattern:
+        return []
+    path = folder / pattern.replace("\\", "/")
+    inside, stem = (path.parent, path.stem) if path.suffix else (path, "%d")
+    wanted = re.compile("[0-9]+".join(map(re.escape, re.split("%[0-9]*d", stem))))
+    return [file for file in files_in(inside, IMAGES) if wanted.fullmatch(file.stem)]
 
 
 def _holds_images(folder: Path) -> bool:

@@ -1,7 +1,8 @@
 """Finding annotated sequences in a folder, whichever data set's layout they have."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from vot_trackers.datasets.labels.rows import read_lines
 from vot_trackers.datasets.layouts import channels, cvat, got10k, lasot, mot, plain
 from vot_trackers.datasets.targets import Target, beside_frames, read_settings
 from vot_trackers.errors import InputError
+from vot_trackers.footage.opening import open_frames
 from vot_trackers.footage.stream import Footage
 
 Reader = Callable[[Path, Footage | None], Iterator[Target]]
@@ -24,11 +26,17 @@ class Annotated(Target):
 
     footage: Footage
     fps: float | None
-    has_visible: bool  # The data set also has a visible-light channel, which is not taken.
+    has_visible: bool  # The data set also has a visible-light channel.
+    visible: Footage | None  # that channel, if it is there and shows the same view frame by frame
 
-    def check_count(self, count: int) -> None:
+    @property
+    def channels(self) -> dict[str, Footage]:
+        """By the folder that an import gives each, with the thermal one last."""
+        return {"color": self.visible, "ir": self.footage} if self.visible else {"": self.footage}
+
+    def check_count(self, count: int, channel: Footage | None = None) -> None:
         """Refuse footage of `count` frames unless they and the regions pair up."""
-        where = f"{self.footage.path} has {count}"
+        where = f"{(channel or self.footage).path} has {count}"
         if self.span is None and count != len(self.truth):
             hint = "; if it covers only some, put their range in frames.txt, counted from 1, as 300-770"
             raise InputError(
@@ -47,16 +55,17 @@ def find_sequences(source: Path, benchmark: Benchmark | None = None, raw: str | 
     folders = list(_folders(source, DEEPEST, benchmark))
     for folder, read in folders:
         settings = read_settings(folder)
-        footage = channels.find_footage(folder, settings, raw)
-        rate = settings.get("fps") or read_settings(folder, "seqinfo.ini").get("frameRate", "")
-        fps = float(rate) if rate.replace(".", "", 1).isdecimal() else footage.fps
-        both = bool(benchmark and benchmark.rgbt) or channels.has_both_channels(folder, settings)
-        for target in read(folder, footage):
-            if target.thermal and channels.is_visible(footage):
-                raise InputError(f"{folder} has thermal boxes, but only the visible channel's footage")
-            found.append(Annotated(**vars(target), footage=footage, fps=fps, has_visible=both))
-            if footage.length and not footage.is_video:
-                found[-1].check_count(footage.length)
+        for footage in _recordings(folder, read, settings, raw):
+            rate = settings.get("fps") or read_settings(folder, "seqinfo.ini").get("frameRate", "")
+            fps = float(rate) if rate.replace(".", "", 1).isdecimal() else footage.fps
+            both = bool(benchmark and benchmark.rgbt) or channels.has_both_channels(folder, settings)
+            visible = _aligned(folder, settings, footage, bool(benchmark and benchmark.rgbt)) if both else None
+            for target in read(folder, footage):
+                if target.thermal and channels.is_visible(footage):
+                    raise InputError(f"{folder} has thermal boxes, but only the visible channel's footage")
+                found.append(Annotated(**vars(target), footage=footage, fps=fps, has_visible=both, visible=visible))
+                if footage.length and not footage.is_video:
+                    found[-1].check_count(footage.length)
     if not found:
         raise InputError(f"{source} holds no sequence: a folder with frames or a video, and groundtruth.txt")
     splits = {part for folder, _ in folders for part in folder.relative_to(source).parts[:-1] if _is_split(part)}
@@ -67,10 +76,41 @@ def find_sequences(source: Path, benchmark: Benchmark | None = None, raw: str | 
 
 def find_targets(source: Path) -> list[tuple[Path, Target]]:
     """The labels alone, each with its folder; there need be no frames."""
-    found = [(folder, target) for folder, read in _folders(source, DEEPEST, None) for target in read(folder, None)]
+    found: list[tuple[Path, Target]] = []
+    for folder, read in _folders(source, DEEPEST, None):
+        recordings: list[Footage] = []
+        with suppress(InputError):  # Where frames are at hand, their names and size may place the labels.
+            recordings = [each for each in _recordings(folder, read, read_settings(folder)) if each.length != 1]
+        given: Sequence[Footage | None] = recordings or (None,)
+        found += [(folder, target) for footage in given for target in read(folder, footage)]
     if not found:
         raise InputError(f"{source} holds no folder with a groundtruth.txt")
     return found
+
+
+def _recordings(folder: Path, read: Reader, settings: dict[str, str], raw: str | None = None) -> list[Footage]:
+    named = cvat.recordings(folder) if read is cvat.read else []
+    return [open_frames(path, raw) for path in named] or [channels.find_footage(folder, settings, raw)]
+
+
+def _aligned(folder: Path, settings: dict[str, str], thermal: Footage, registered: bool) -> Footage | None:
+    """The visible channel. Unless the data set is known to be `registered`, another size means another view."""
+    try:
+        visible = channels.find_visible(folder, settings, thermal)
+        if not visible:
+            return None
+        if not registered and next(visible.frames()).shape[:2] != next(thermal.frames()).shape[:2]:
+            _log.info("%s is left out: its frames have another size than the thermal ones", visible.path)
+            return None
+    except InputError as error:
+        _log.warning("The visible channel is left out: %s", error)
+        return None
+    if visible.length and thermal.length and visible.length != thermal.length:
+        _log.warning(
+            "%s is left out: it has %d frames for %d thermal ones", visible.path, visible.length, thermal.length
+        )
+        return None
+    return visible
 
 
 def _reader(folder: Path, chosen: Benchmark | None) -> Reader | None:

@@ -9,9 +9,11 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from vot_trackers.datasets.labels import tags
-from vot_trackers.datasets.labels.groundtruth import UNLABELLED, Region, Row, Table, read_table
+from vot_trackers.datasets.labels.groundtruth import UNLABELLED, Region, in_turn, true_regions
+from vot_trackers.datasets.labels.numbering import Numbering
 from vot_trackers.datasets.labels.published import Labels
 from vot_trackers.datasets.labels.rows import at, read_lines
+from vot_trackers.datasets.labels.table import Row, Table, by_frame, read_table, text_of
 from vot_trackers.datasets.targets import Target, beside_frames, folder_name, numbered, read_settings
 from vot_trackers.errors import InputError
 from vot_trackers.footage.stream import Footage
@@ -38,12 +40,11 @@ def read(folder: Path, footage: Footage | None, origin: int = 0, not_tags: tuple
     files, stated, settings = truth_files(folder), _stated_span(folder / "frames.txt"), read_settings(folder)
     note_files = [p for p in beside_frames(folder) if p.suffix.lower() in tags.SUFFIXES and p.name not in not_tags]
     for path, match in files.items():
-        table = read_table(path, 1 if match["otb"] else origin)
-        tracks: dict[str | None, list[Row]] = {}
-        for row in table.rows:
-            tracks.setdefault(row.target if "frame" in table.columns.names else None, []).append(row)
+        table = read_table(path)
+        own_origin = (1 if match["otb"] else origin) if table.origin is None else table.origin
+        regions, tracks = true_regions(table, own_origin), _tracks(table)
         for target, rows in tracks.items():
-            truth, span = _placed(table, rows, stated, footage, len(tracks) > 1)
+            truth, span = _placed(table, rows, regions, stated, footage, len(tracks) > 1)
             if not table.columns.names and not settings:
                 _refuse_corners(path, truth, footage)
             parts = folder_name(folder), match["target"] if len(files) > 1 else "", target if len(tracks) > 1 else ""
@@ -53,13 +54,23 @@ def read(folder: Path, footage: Footage | None, origin: int = 0, not_tags: tuple
                 path,
                 truth,
                 span,
-                int(settings.get("origin") == "1") if imported else table.origin,
+                int(settings.get("origin") == "1") if imported else own_origin,
                 {file.name: _notes(file, truth, span, footage) for file in note_files},
                 Labels.load(folder) if imported else None,
                 one_of_many=len(tracks) > 1,
                 skipped=int(settings.get("skipped_rows", 0)) if imported else 0,
+                tracked=table.is_tracked or "labels" in settings,
             )
             yield found.without(found.notes.get("absence.label", ()))
+
+
+def _tracks(table: Table) -> dict[str, list[Row]]:
+    tracks: dict[str, list[Row]] = {}
+    column = table.target_column()
+    for row in table.rows:
+        with at(table.sheet.path, row.line):
+            tracks.setdefault(text_of(row.cells.get(column, "")) if column else "", []).append(row)
+    return tracks
 
 
 def _notes(path: Path, truth: list[Region], span: range | None, footage: Footage | None) -> list[float]:
@@ -80,17 +91,22 @@ def _stated_span(path: Path) -> range | None:
 
 
 def _placed(
-    table: Table, rows: list[Row], stated: range | None, footage: Footage | None, several: bool
+    table: Table,
+    rows: list[Row],
+    regions: dict[int, Region],
+    stated: range | None,
+    footage: Footage | None,
+    several: bool,
 ) -> tuple[list[Region], range | None]:
-    """The regions, and the frames that they are for."""
+    """The regions of these rows, and the frames that they are for."""
     path, count = table.sheet.path, footage.length if footage else None
     span = stated
     if "frame" not in table.columns.names:
-        truth = table.regions(len(stated) if stated else count)
-    elif footage and (by_name := _by_name(rows, footage)):
-        truth, span = numbered(path, by_name, UNLABELLED, footage)
+        truth = in_turn(table, regions, len(stated) if stated else count)
+    elif footage and (by_name := _by_name(rows, footage) or _by_number_in_name(table, rows, footage)):
+        truth, span = numbered(path, {n: regions[row.line] for n, row in by_name.items()}, UNLABELLED, footage)
     else:
-        by_number = _by_number(path, rows)
+        by_number = {number: regions[row.line] for number, row in by_frame(path, rows).items()}
         truth, numbers = list(by_number.values()), list(by_number)
         first = _first_number(table, rows, numbers, stated, count)
         if first is not None and (stated or len(truth) != count):
@@ -106,25 +122,22 @@ def _placed(
     return truth, span
 
 
-def _by_name(rows: list[Row], footage: Footage) -> dict[int, Region] | None:
+def _by_name(rows: list[Row], footage: Footage) -> dict[int, Row] | None:
     """By frame number, if each row names another of the footage's files."""
     numbers = dict(zip((file.name for file in footage.files), footage.numbers or itertools.count(), strict=False))
-    found = {numbers.get(PureWindowsPath(row.frame or "").name, -1): row.region for row in rows}
+    found = {numbers.get(PureWindowsPath(row.cells.get("frame", "")).name, -1): row for row in rows}
     return found if len(found) == len(rows) and -1 not in found else None
 
 
-def _by_number(path: Path, rows: list[Row]) -> dict[int, Region]:
-    """A frame is a number, or a file's name that ends in one."""
-    found: dict[int, Region] = {}
-    for row in rows:
-        with at(path, row.line):
-            digits = re.findall(r"[0-9]+(?:[.,][0-9]+)?", row.frame or "")
-            if not digits or (row.frame or "").startswith("-") or float(digits[-1].replace(",", ".")) % 1:
-                raise InputError(f"{row.frame!r} is not a frame's number")
-            if (frame := int(re.split("[.,]", digits[-1])[0][-18:])) in found:
-                raise InputError(f"frame {row.frame} has a row already; several targets need a column named target")
-            found[frame] = row.region
-    return dict(sorted(found.items()))
+def _by_number_in_name(table: Table, rows: list[Row], footage: Footage) -> dict[int, Row] | None:
+    """By frame number, if the files' names do not simply count them and each row has the number in one of those."""
+    numbering = Numbering(footage)
+    if table.is_tracked or numbering.is_plain:
+        return None
+    named, found = numbering.by_name(), by_frame(table.sheet.path, rows)
+    if table.columns.first_frame is None and found.keys() <= named.keys():
+        return {named[number]: row for number, row in found.items()}
+    return None
 
 
 def _first_number(
@@ -135,10 +148,10 @@ def _first_number(
     if first is None and "confidence" in table.columns.names and numbers[-1] != count:  # as `track` writes it
         first = 0
     if not stated:
-        lowest = min(numbers[0], *_by_number(table.sheet.path, table.rows[:1]))
+        lowest = min(numbers[0], *by_frame(table.sheet.path, table.rows[:1]))
         return first if first is not None else lowest if lowest in (0, 1) else 1 if numbers[-1] == count else None
     implied = numbers[0] - stated.start
-    names = not re.fullmatch(r"[0-9.,]+", rows[0].frame or "")
+    names = not re.fullmatch(r"[0-9.,]+", rows[0].cells.get("frame", ""))
     sure = implied == 0 or numbers[0] in (0, 1) or numbers[-1] == count or names
     if implied == first or (first is None and sure):
         return implied
