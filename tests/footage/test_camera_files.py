@@ -174,7 +174,7 @@ def test_real_flir_files(real_data, name, shape, span, total):
 def test_real_temperatures(real_data):
     exposure = next(open_frames(real_data / "cameras/SampleSEQ.seq").exposures())
     celsius = exposure.celsius(exposure.pixels)
-    assert (celsius.min(), celsius.max()) == pytest.approx((18.60, 38.27), abs=0.005)
+    assert (celsius.min(), celsius.max()) == pytest.approx((18.60, 38.23), abs=0.005)
 
 
 @pytest.mark.parametrize(

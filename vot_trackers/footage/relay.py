@@ -18,28 +18,34 @@ def has_spare_core() -> bool:
 
 def relay(
     items: Generator[Item, None, None],
-    room: int,
-    stale: Callable[[Item, Item], bool] = lambda waiting, newer: False,
+    room: int | Callable[[Item], int],
+    stale: Callable[[Item], bool] | None = None,
     timeout: float | None = None,
-    late: Exception | None = None,
+    late: Callable[[], Exception] = TimeoutError,
 ) -> Generator[Item, None, None]:
     """The items in order, then any error that ended them.
 
-    At most `room` items wait to be taken, and the last of them gives way to a newer one if `stale` says so.
-    After `timeout` seconds without an item, `late` is raised.
+    At most `room` items wait to be taken, and those that are `stale` give way to a newer one.
+    After `timeout` seconds without an item, the error that `late` makes is raised.
     """
     waiting: deque[Item] = deque()
     errors: list[Exception] = []
     changed, ended, abandoned = threading.Condition(), threading.Event(), threading.Event()
+
+    def limit(item: Item) -> int:
+        return room(item) if callable(room) else room
 
     def produce() -> None:
         try:
             with closing(items):
                 for item in items:
                     with changed:
-                        if waiting and stale(waiting[-1], item):
-                            waiting.pop()
-                        changed.wait_for(lambda: len(waiting) < room or abandoned.is_set())
+                        if stale and waiting:
+                            fresh = [older for older in waiting if not stale(older)]
+                            waiting.clear()
+                            waiting.extend(fresh)
+                        while len(waiting) >= limit(item) and not abandoned.is_set():
+                            changed.wait()
                         if abandoned.is_set():
                             return
                         waiting.append(item)
@@ -57,11 +63,11 @@ def relay(
         while True:
             with changed:
                 if not changed.wait_for(lambda: waiting or ended.is_set(), timeout):
-                    raise late or TimeoutError
+                    raise late()
                 if not waiting:
                     break
                 item = waiting.popleft()
-                if len(waiting) <= room // 2:  # Waking the thread for each item would cost more than a small frame.
+                if len(waiting) <= limit(item) // 2:  # To wake the thread each time costs more than a small frame.
                     changed.notify()
             yield item
         if errors:

@@ -1,21 +1,26 @@
 """What every source of frames is opened as, and the checks that all of them share."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Container, Generator, Iterable, Iterator
+import threading
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vot_trackers.core.frames import checked_pixels
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
+from vot_trackers.footage.files.images import read_image
 from vot_trackers.footage.relay import relay
 
 Name = Path | str  # a file, or a stream as messages call it
-_KEPT = 8  # frames of a live source that may wait because they are asked for by number
+# What may wait of a live source: frames that are asked for by number, and all until it is known to be a camera.
+_WAITING_FRAMES, _WAITING_BYTES = 256, 128 * 2**20
 _LARGE_BLOCK = 30 * 2**20  # bytes
 
 
@@ -26,17 +31,38 @@ class Exposure(NamedTuple):
     pixels: Pixels
     time: float | None = None  # seconds after the source's first frame
     celsius: Callable[[Pixels], Pixels] | None = None  # turns pixel values into temperatures
+    aspect: float = 1.0  # a pixel's width over its height, as a player shows it
 
 
 Exposures = Generator[Exposure, None, None]
 
 
+class Stalled(InputError):
+    """A source has been silent for too long."""
+
+
 @dataclass(frozen=True)
 class Live:
-    """A source that sends frames whether or not they are taken."""
+    """A source that may send frames whether or not they are taken."""
 
     timeout: float  # seconds without a frame after which it has stalled
-    due: Callable[[Exposure], bool] = lambda _: True  # False for a frame that came sooner than a camera could send it
+    is_camera: Callable[[], bool] = lambda: True  # False for as long as it could be a download, which loses no frame
+    has_finished: Callable[[], bool] = lambda: False  # once its frames end: whether they were meant to
+    outage: Callable[[], InputError | None] = lambda: None  # why no frame comes, if that is known
+    abandoned: threading.Event = field(default_factory=threading.Event)  # set when no more frames are wanted
+
+
+@dataclass(frozen=True)
+class Index:
+    """What one pass over a recording has found. A place is a frame's position in it, from 0."""
+
+    count: int
+    keys: Sequence[int] = ()  # the places from which decoding can begin; empty if it can from all
+    marks: Any = None  # what the recording's reader needs to go to a place
+
+    def key(self, place: int) -> int:
+        """Where decoding begins for a place."""
+        return self.keys[bisect_right(self.keys, place) - 1] if self.keys else place
 
 
 @dataclass(frozen=True)
@@ -48,10 +74,16 @@ class Footage:
     decode: Callable[[int], Exposures]  # the frames from this place on, unchecked
     files: tuple[Path, ...] = ()  # a folder's frames, in order
     numbers: tuple[int, ...] = ()  # the number of each of those files, if some are missing between them
+    counters: tuple[int, ...] = ()  # the number in each of those files' names, unless the names are times
     fps: float | None = None
     is_video: bool = False  # A video's length is only its header's estimate.
     repeatable: bool = True  # False for a stream, which is read once
     live: Live | None = None
+    began: datetime | None = None  # when the first frame was taken, if the file says
+    streams: int = 1  # how many films the source holds side by side
+    shape: tuple[int, int] | None = None  # a video's rows and columns, by its header
+    survey: Callable[[], Index] | None = None  # None if `length` is exact, and `decode` goes straight to any place
+    resume: Callable[[Index, int], Exposures] | None = None  # as `decode`, by way of the index
 
     def __iter__(self) -> Iterator[Pixels]:
         return self.frames()
@@ -71,12 +103,27 @@ class Footage:
         if not (live := self.live):
             return self._checked(start)
 
-        def stale(waiting: Exposure, newer: Exposure) -> bool:
-            return waiting.number != start and waiting.number not in keep and live.due(newer)
+        def stale(waiting: Exposure) -> bool:
+            return live.is_camera() and waiting.number != start and waiting.number not in keep
+
+        def room(exposure: Exposure) -> int:
+            return max(8, min(_WAITING_FRAMES, _WAITING_BYTES // exposure.pixels.nbytes))
+
+        def late() -> InputError:
+            return live.outage() or stalled(self.path, live.timeout)
 
         # The frames before the start pass through too, or a late start would look like a stall.
-        arriving = relay(self._checked(0), _KEPT, stale, live.timeout, stalled(self.path, live.timeout))
-        return _from(start, arriving, self.path)
+        return _from(start, relay(self._checked(0), room, stale, live.timeout, late), self.path, live)
+
+    @cached_property
+    def plain_files(self) -> bool:
+        """Whether the frames are simply the pictures in `files`, and not counts that those carry."""
+        frame = next(self.frames())
+        try:
+            picture = read_image(self.files[0]) if self.files else None
+        except InputError:
+            return False
+        return picture is not None and (picture.shape, picture.dtype) == (frame.shape, frame.dtype)
 
     def place(self, index: int) -> str:
         """Where a frame is, for a message."""
@@ -110,8 +157,9 @@ def numbered(frames: Iterable[Pixels], start: int) -> Exposures:
     return (Exposure(number, frame) for number, frame in enumerate(frames, start))
 
 
-def _from(start: int, exposures: Exposures, name: Name) -> Exposures:
-    with closing(exposures):
+def _from(start: int, exposures: Exposures, name: Name, live: Live) -> Exposures:
+    with closing(exposures), ExitStack() as stack:
+        stack.callback(live.abandoned.set)
         first = next((exposure for exposure in exposures if exposure.number >= start), None)
         if first is None:
             raise InputError(f"{name} ended before frame {start}")
@@ -120,14 +168,24 @@ def _from(start: int, exposures: Exposures, name: Name) -> Exposures:
 
 
 def reopening(opener: Opener) -> Footage:
-    """Footage that holds no file open, and opens it anew for each reading."""
+    """Footage that holds no file open, and opens it anew for each reading. Once it is surveyed, readings seek."""
+    known: list[Index] = []
+    surveying = threading.Lock()
+
+    def survey() -> Index:
+        with surveying:
+            if not known:
+                with opener() as again:
+                    known.append(again.survey() if again.survey else Index(again.length or 0))
+        return known[0]
 
     def decode(start: int) -> Exposures:
         with opener() as again:
-            yield from again.decode(start)
+            seeks = known and 0 < start < known[0].count
+            yield from again.resume(known[0], start) if seeks and again.resume else again.decode(start)
 
     with opener() as footage:
-        return replace(footage, decode=decode)
+        return replace(footage, decode=decode, survey=survey, resume=None)
 
 
 def once(opener: Opener) -> Footage:
@@ -141,13 +199,21 @@ def once(opener: Opener) -> Footage:
         with unread.pop():
             yield from footage.decode(start)
 
-    return replace(footage, decode=decode, repeatable=False)
+    return replace(footage, decode=decode, repeatable=False, survey=None, resume=None)
 
 
 def stalled(name: Name, timeout: float) -> InputError:
-    return InputError(f"{name} stalled: nothing came for {timeout:g} seconds (--timeout sets this time)")
+    return Stalled(f"{name} stalled: nothing came for {timeout:g} seconds (--timeout sets this time)")
+
+
+def damaged(name: Name, number: int) -> InputError:
+    return InputError(f"{name} is damaged or cut short at frame {number}")
 
 
 def unknown_format(name: Name, detail: str = "") -> InputError:
-    detail = detail or "headerless frames need --raw WxH:TYPE"
-    return InputError(f"{name} is in a format that vot-trackers does not read; {detail}")
+    return InputError(f"{name} is in a format that vot-trackers does not read" + f"; {detail}" * bool(detail))
+
+
+def no_such_stream(name: Name, stream: int, count: int) -> InputError:
+    has = "only stream 0" if count == 1 else f"the streams 0 to {count - 1}"
+    return InputError(f"{name} has {has}, so --stream cannot be {stream}")

@@ -5,6 +5,7 @@ import struct
 
 HEAD = 8192  # bytes that hold all of this
 _MATROSKA, _SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
+_VIDEO_FORMAT = re.compile(rb"strh.{4}vids.*?strf.{8}(.{8}).{4}(.{4})", re.DOTALL)
 _KNOWN = re.compile(rb"RIFF....AVI |....(ftyp|moov|mdat|wide)|GIF8|\x30\x26\xb2\x75|" + _MATROSKA, re.DOTALL)
 
 
@@ -13,12 +14,17 @@ def is_container(head: bytes) -> bool:
     return bool(_KNOWN.match(head))
 
 
-def y16_shape(head: bytes) -> tuple[int, int] | None:
-    """The rows and columns of an AVI of bare 16-bit frames, which FFmpeg demuxes but has no decoder for."""
-    if head.startswith(b"RIFF") and (match := re.search(rb"strf.{8}(.{8}).{4}Y16[ \0]", head, re.DOTALL)):
-        cols, rows = struct.unpack("<2i", match[1])
-        return abs(rows), abs(cols)
-    return None
+def y16_shapes(head: bytes) -> dict[int, tuple[int, int]]:
+    """The rows and columns of an AVI's streams of bare 16-bit frames, which FFmpeg demuxes but has no decoder for.
+
+    The keys count the video streams.
+    """
+    shapes = {}
+    for index, match in enumerate(_VIDEO_FORMAT.finditer(head) if head.startswith(b"RIFF") else ()):
+        if match[2] in (b"Y16 ", b"Y16\0"):
+            cols, rows = struct.unpack("<2i", match[1])
+            shapes[index] = abs(rows), abs(cols)
+    return shapes
 
 
 def stated_size(head: bytes) -> int | None:

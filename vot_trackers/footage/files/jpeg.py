@@ -1,6 +1,7 @@
 """Decoding a JPEG so that a hole, which other decoders paint over, is an error."""
 
 import re
+from collections.abc import Iterator
 
 import simplejpeg
 
@@ -23,6 +24,18 @@ def strict_jpeg(name: object, data: bytes) -> Pixels | None:
 def sound_size(name: object, data: bytes) -> Shape | None:
     """Checks the data as `strict_jpeg` does, in a quarter of the time, and gives only the picture's size."""
     return decoded[0] if (decoded := _decode(name, data, briefly=True)) else None
+
+
+def header_segments(data: bytes | bytearray) -> Iterator[tuple[int, int, int]]:
+    """The marker, and the start and end of the content, of each segment up to that which begins the first scan."""
+    at, marker = 2, 0
+    while marker != _SCAN and data[at : at + 1] == b"\xff" and at + 4 <= len(data):
+        marker, end = data[at + 1], at + 2 + int.from_bytes(data[at + 2 : at + 4], "big")
+        if marker == 0xFF:  # padding
+            at += 1
+            continue
+        yield marker, at + 4, end
+        at = end
 
 
 def _decode(name: object, data: bytes, briefly: bool) -> tuple[Shape, Pixels] | None:
@@ -61,9 +74,8 @@ def _is_overwritten(data: bytes) -> bool:
     if _ZEROS not in data and _ONES not in data:
         return False
     at, segments = 2, dict[int, bytes]()
-    while _SCAN not in segments and data[at : at + 1] == b"\xff" and at + 4 < len(data):
-        end = at + 2 + int.from_bytes(data[at + 2 : at + 4], "big")
-        segments[data[at + 1]], at = segments.get(data[at + 1], b"") + data[at + 4 : end], end
+    for marker, start, at in header_segments(data):
+        segments[marker] = segments.get(marker, b"") + data[start:at]
     tables, scan = segments.get(_TABLES, b""), data[at : data.find(b"\xff\xd9", at)].rstrip(b"\0\xff")
     if _SCAN in segments and _ONES in scan:
         return True

@@ -8,25 +8,33 @@ import numpy as np
 from vot_trackers.core.grey import to_grey
 from vot_trackers.core.types import Pixels
 from vot_trackers.footage.ffmpeg import av
+from vot_trackers.footage.files.images import shows_no_colour
+from vot_trackers.footage.files.infiray import is_double
+
+_PAIRED = {"yuyv422", "uyvy422", "yuv422p"}
 
 
 class Unpacker:
     """Turns one video's frames into arrays. The first frame decides whether they are grey or BGR."""
 
-    def __init__(self, first: av.VideoFrame) -> None:
+    def __init__(self, first: av.VideoFrame, aspect: float = 1.0, lossless: bool = False) -> None:
+        """`aspect` is that of the pixels as they are stored. Only a `lossless` video can hold an InfiRay's counts."""
         self._scaler, self._format = av.video.reformatter.VideoReformatter(), first.format.name
-        self._turns = round(first.rotation / 90) % 4  # as a player shows it
+        self._transposed, self._down, self._across = _orientation(first)
+        self.aspect = 1 / aspect if self._transposed else aspect
+        self._double = lossless and first.format.name in _PAIRED and is_double(_pairs(first))
         self._levels = self._grey_levels(first) if _is_plain_yuv(first.format) else None
-        pixels = self._as_stored(first)
-        # A flat frame, as before a fade-in, says nothing about those to come.
-        self._grey = pixels.ndim == 2 or bool((pixels == pixels[:, :, :1]).all() and pixels.min() < pixels.max())
+        self._grey = shows_no_colour(self._as_stored(first))
 
     def __call__(self, frame: av.VideoFrame) -> Pixels:
+        if self._double and frame.format.name == self._format:
+            return _pairs(frame)
         if self._grey and self._levels is not None and frame.format.name == self._format and _is_neutral(frame):
             pixels = cv2.LUT(_plane(frame, 0), self._levels)
         else:
             pixels = to_grey(self._as_stored(frame)) if self._grey else self._as_stored(frame)
-        return np.rot90(pixels, self._turns).copy() if self._turns else pixels
+        shown = (pixels.swapaxes(0, 1) if self._transposed else pixels)[:: self._down, :: self._across]
+        return shown.copy() if self._transposed or min(self._down, self._across) < 0 else pixels
 
     def _as_stored(self, frame: av.VideoFrame) -> Pixels:
         """Grey for grey and for deep YUV, whose luma is kept as it is; otherwise BGR."""
@@ -52,6 +60,27 @@ class Unpacker:
         for index in range(3):
             _plane(ramp, index)[:] = 128 if index else np.arange(256)
         return to_grey(self._converted(ramp, "bgr24"))[0]
+
+
+def _orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:
+    """How a player turns and mirrors the picture: whether it swaps the axes, then its steps down and across."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(cast(bytes, matrix), np.int32)[:5].tolist()
+    transposed = abs(b) > abs(a)  # The pixel (x, y) is shown at (a x + c y, b x + d y).
+    down, across = (b, c) if transposed else (d, a)
+    return transposed, -1 if down < 0 else 1, -1 if across < 0 else 1
+
+
+def _pairs(frame: av.VideoFrame) -> Pixels:
+    """4:2:2 as a USB camera sends it: for each pixel its luma, then U and V in turn."""
+    rows, cols, plane = frame.height, frame.width, frame.planes[0]
+    if frame.format.is_planar:
+        chroma = np.dstack([_plane(frame, 1), _plane(frame, 2)]).reshape(rows, -1)
+        return np.dstack([_plane(frame, 0), chroma[:, :cols]])
+    if plane.line_size < 0:
+        return _pairs(_upright(frame))
+    pairs = np.ndarray((rows, cols, 2), np.uint8, cast(bytes, plane), strides=(plane.line_size, 2, 1))
+    return (pairs[:, :, ::-1] if frame.format.name == "uyvy422" else pairs).copy()
 
 
 def _plane(frame: av.VideoFrame, index: int) -> Pixels:

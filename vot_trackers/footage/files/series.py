@@ -21,6 +21,7 @@ _CLOCK = (
 )
 _FIELD = re.compile(f"({_CLOCK}|[0-9]+(?:[.,][0-9]+)?)")
 _FRACTION = re.compile("(.*[0-9])[.,]([0-9]+)")
+_STAMP = re.compile("(?<![0-9])([0-9]{1,10})([-._])([0-9]{1,9})(?=[^0-9]*$)")
 _LANES = 4  # This few values after a separator number cameras or channels, and are no parts of a second.
 _log = logging.getLogger(__name__)
 
@@ -29,6 +30,7 @@ class Series(NamedTuple):
     files: tuple[Path, ...]
     numbers: tuple[int, ...]  # each file's number from 0, if some are missing; else empty
     times: tuple[float, ...]  # seconds after the first, if the names are decimal times; else empty
+    counters: tuple[int, ...] = ()  # the number in each file's name, unless the names are times
 
 
 def natural(name: str) -> list[str | int]:
@@ -39,7 +41,7 @@ def natural(name: str) -> list[str | int]:
 def order(files: Sequence[Path]) -> Series:
     """One series of frames. Beside numbered files, those without a number, such as a preview, are left out."""
     files = [file for file in files if _NUMBER.search(file.stem)] or files
-    splits = [_FIELD.split(file.stem) for file in files]
+    splits = [_FIELD.split(stem) for stem in _padded([file.stem for file in files])]
     if all(len(split) == 1 for split in splits):
         columns: list[list[Any]] = [[split[0].casefold() for split in splits]]
     else:
@@ -56,7 +58,41 @@ def order(files: Sequence[Path]) -> Series:
         raise _two_series(*_rivals(ordered, varying))
     if isinstance(rising[0], Decimal):
         return Series(ordered, (), tuple(float(time - rising[0]) for time in rising))
-    return Series(ordered, _numbers(ordered, rising) if isinstance(rising[0], int) else (), ())
+    if isinstance(rising[0], int):
+        return Series(ordered, _numbers(ordered, rising), (), tuple(rising))
+    return Series(ordered, (), ())
+
+
+def _padded(stems: list[str]) -> list[str]:
+    """ROS names a frame by its seconds and nanoseconds, so that `7.45000000` is 7.045 s. Such times become decimals."""
+    matches = [match for stem in stems if (match := _STAMP.search(stem))]
+    if len(matches) < len(stems):
+        return stems
+    wholes, parts = [match[1] for match in matches], [match[3] for match in matches]
+    width, unix = max(map(len, parts)), all(len(whole) == 10 for whole in wholes)
+    if width < 8 and not (unix and width == 6):  # microseconds
+        return stems
+    width = 9 if width == 8 and len(set(map(len, parts))) > 1 else width
+    unpadded = not any(part[1:] and part[0] == "0" for part in parts)
+    counts = [f"{whole}.{part.zfill(width)}" for whole, part in zip(wholes, parts, strict=True)]
+    values = sorted(map(int, parts))
+    if width == 8 or not (unpadded or all(len(part) == width for part in parts)):
+        return stems
+    if not unix and (len(set(wholes)) == len(wholes) or values[-1] - values[0] < 10**width / 4):
+        return stems  # a counter or a camera's number, beside something else
+    decimals = [f"{whole}.{part}" for whole, part in zip(wholes, parts, strict=True)]
+    shortened = matches[0][2] == "." and not any(part[1:].endswith("0") for part in parts)
+    if shortened and _unevenness(decimals) <= _unevenness(counts):
+        return stems
+    return [
+        match.string[: match.start()] + count + match.string[match.end() :]
+        for match, count in zip(matches, counts, strict=True)
+    ]
+
+
+def _unevenness(times: list[str]) -> Decimal:
+    steps = [after - before for before, after in pairwise(sorted(map(Decimal, times)))]
+    return sum((abs(after - before) for before, after in pairwise(steps)), Decimal())
 
 
 def _values(texts: list[str]) -> list[list[Any]]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
+from vot_trackers.footage.files.fill import FILL_TAG, without_fill
 from vot_trackers.footage.limits import check_size
 from vot_trackers.footage.stream import Footage, numbered
 
@@ -25,13 +26,14 @@ def open_tiff(path: Path) -> Footage:
     with _reading(path), tifffile.TiffFile(path) as tiff:
         page, length = tiff.pages.first, len(tiff.pages)
         _check_one_series(path, tiff)
+        fill = page.tags.valueof(FILL_TAG)
         # ImageJ lists only the first page of a stack past 4 GB.
         unlisted = length == 1 and tiff.series[0].is_truncated
         tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
         complete = tiff.filehandle.read(tiff.tiff.offsetsize) == bytes(tiff.tiff.offsetsize)
     check_size(path, page.imagewidth, page.imagelength)
     if unlisted:
-        return _mapped(path, lambda: tifffile.memmap(path, mode="r"))
+        return _mapped(path, lambda: tifffile.memmap(path, mode="r"), fill)
 
     def pages(start: int) -> Iterator[Pixels]:
         with tifffile.TiffFile(path) as tiff:
@@ -42,7 +44,7 @@ def open_tiff(path: Path) -> Footage:
                     frame = np.moveaxis(page.asarray(), 0, -1) if page.axes == "SYX" else page.asarray()
                 if frame.ndim == 3:  # RGB or grey, with or without alpha
                     frame = frame[:, :, 2::-1] if frame.shape[2] > 2 else frame[:, :, 0]
-                yield frame
+                yield without_fill(frame, page.tags.valueof(FILL_TAG, fill))
         if not complete:
             raise InputError(f"{path} is cut short after {length} pages")
 
@@ -75,17 +77,18 @@ def _reading(place: object) -> Iterator[None]:
         raise InputError(f"cannot read {place}: it is damaged or not a TIFF file ({error})") from None
 
 
-def _mapped(path: Path, mapping: Callable[[], Pixels]) -> Footage:
+def _mapped(path: Path, mapping: Callable[[], Pixels], fill: str | None = None) -> Footage:
     try:
         shape = mapping().shape
     except (ValueError, EOFError, TokenError) as error:
         raise InputError(f"{path} is damaged, cut short or not an array of numbers ({error})") from None
-    if not (len(shape) == 3 and shape[2] > 4) and not (len(shape) == 4 and shape[3] in (1, 3, 4)):
+    channels = (1, 2, 3, 4) if mapping().dtype == np.uint8 else (1, 3, 4)  # Two bytes are YUYV.
+    if not (len(shape) == 3 and shape[2] > 4) and not (len(shape) == 4 and shape[3] in channels):
         raise InputError(f"{path} must be frames x rows x columns, with any 1, 3 or 4 channels last, but is {shape}")
     check_size(path, shape[2], shape[1])
 
     def frames(start: int) -> Iterator[Pixels]:
         # Mapped anew for each frame: one lasting map would keep every page that it has touched in memory.
-        return (np.array(mapping()[index]) for index in range(start, shape[0]))
+        return (without_fill(np.array(mapping()[index]), fill) for index in range(start, shape[0]))
 
     return Footage(path, shape[0], lambda start: numbered(frames(start), start))

@@ -15,7 +15,7 @@ from pathlib import Path
 from vot_trackers.errors import InputError
 from vot_trackers.footage.files.containers import HEAD
 from vot_trackers.footage.files.raw import Raw
-from vot_trackers.footage.files.signatures import SIGNATURE, own_reader
+from vot_trackers.footage.files.signatures import SIGNATURE, own_reader, raw_advice
 from vot_trackers.footage.stream import Footage, Live, Name, stalled
 
 _CHUNK = 2**20  # bytes; also the largest buffer that Linux gives a user's pipe
@@ -46,7 +46,7 @@ class Feed(io.RawIOBase):
 
 
 @contextmanager
-def read_pipe(path: Path | None, raw: Raw | None, timeout: float) -> Iterator[Footage]:
+def read_pipe(path: Path | None, raw: Raw | None, stream: int | None, timeout: float) -> Iterator[Footage]:
     """A FIFO, or standard input for None."""
     name = path or "standard input"
     # Without O_NONBLOCK, opening a FIFO waits for its writer for ever.
@@ -65,15 +65,15 @@ def read_pipe(path: Path | None, raw: Raw | None, timeout: float) -> Iterator[Fo
                     return size
             raise stalled(name, timeout)
 
-        with read_feed(name, Feed(receive), raw) as footage:
+        with read_feed(name, Feed(receive), raw, stream) as footage:
             yield footage
 
 
 @contextmanager
 def read_feed(
-    name: Name, feed: Feed, raw: Raw | None, live: Live | None = None, form: str | None = None
+    name: Name, feed: Feed, raw: Raw | None, stream: int | None, live: Live | None = None
 ) -> Iterator[Footage]:
-    """Whatever the first bytes say that it is, or else the container `form`."""
+    """Whatever the first bytes say that it is."""
     if reader := own_reader(name, b"" if raw else feed.peek(SIGNATURE), raw):
         with reader(name, io.BufferedReader(feed)) as footage:
             yield replace(footage, live=live) if raw else footage  # The other formats are recordings.
@@ -86,13 +86,13 @@ def read_feed(
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(feed, copy, _CHUNK)
             copy.seek(0)
-            with read_video(name, copy, head) as footage:
+            with read_video(name, copy, head, stream=stream) as footage:
                 yield footage
         return
     options = {} if avi else HURRY  # An AVI's numbering rests on the rate that FFmpeg measures.
     with (
         _Quiet(feed) as quiet,
-        read_video(name, quiet, head, quiet.drain, live, format=form, options=options) as footage,
+        read_video(name, quiet, head, quiet.drain, live, stream, raw_advice(head), options=options) as footage,
     ):
         yield footage
 
