@@ -25,3 +25,9 @@ def real_data():
     if not folder:
         pytest.skip("needs real footage: set VOT_TRACKERS_DATA to its folder")
     return Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def state_folder(tmp_path_factory):
+    """The commands remember their outputs here, and not in the user's own folder."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))

@@ -4,7 +4,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,9 +13,8 @@ import tifffile
 
 import vot_trackers
 from tests.support.footage import box, contents, film, table, write_folder, write_video
-from vot_trackers import Box, MultiTracker, catalog
+from vot_trackers import Box, Tracker, catalog, review
 from vot_trackers.cli import main
-from vot_trackers.cli import track as command
 from vot_trackers.datasets.layouts.finding import find_sequences
 from vot_trackers.footage.ffmpeg import av
 from vot_trackers.footage.files.images import read_image, write_image
@@ -124,6 +122,16 @@ def test_the_view_shows_the_response_and_changes_no_box(track, tracker):
         ((*BOX, "--video", "a.gif"), "must end in"),
         ((*BOX, "--video", "a.mp4", "--fps", "nan"), "--fps"),
         ((*BOX, "--out", "a.mp4"), "--video"),
+        ((*BOX, "--out", "a.XLSX"), "not a .xlsx file; name it a.csv"),
+        ((*BOX, "--summary", "a.ods"), "not a .ods file"),
+        ((*BOX, "--summary", "./old.csv"), "both name"),
+        ((*BOX, "--format", "yolo"), "is a folder with images"),
+        ((*BOX, "--paths", "a.csv"), "must end in"),
+        ((*BOX, "--scale", "0.1"), "--scale applies to"),
+        ((*BOX, "--scale", "-1", "--columns", "speed"), "above 0"),
+        ((*BOX, "--both-ways", "--view", "a.png"), "does not go with"),
+        (("--point", "1,2,3,4"), "two numbers"),
+        (("--point", "500,2"), "outside"),
         ((*BOX, "--columns", "heat"), "the choices are time, found"),
         ((*BOX, "--columns", "time", "--format", "mot"), "no place"),
         ((*BOX, "--timeout", "0"), "--timeout"),
@@ -194,6 +202,8 @@ def test_a_file_that_track_did_not_write_needs_force(tmp_path, track, name):
         *(("--out", "a.txt", "--format", form) for form in ("csv", "mot", "cvat")),
         ("--out", "a.csv", "--columns", "found,max", "--box", "70,48,16,16"),
         ("--out", os.devnull),
+        ("--summary", "a.csv"),
+        ("--paths", "a.pdf"),
         *(("--video", f"a.{ending}") for ending in ("mp4", "mov", "mkv", "avi", "webm")),
         *(("--view", f"a.{ending}") for ending in ("png", "jpg", "pdf", "svg")),
     ],
@@ -238,8 +248,7 @@ def test_the_importer_reads_every_format_back(tmp_path, track, two_targets, form
             frame: region for frame, region in zip(sequence.span or range(8), sequence.truth, strict=True) if region
         }
         expected = {int(row[0]): tuple(map(float, row[1:5])) for row in rows if row[6] == target}
-        if form != "csv":
-            del expected[5]
+        del expected[5]
         assert list(found) == list(expected)
         np.testing.assert_allclose(list(found.values()), list(expected.values()), atol=1e-9)
 
@@ -256,12 +265,48 @@ def test_a_lost_target_is_outside_and_is_drawn_as_lost(track, two_targets):
 
 
 def test_the_mask_is_read_from_an_image(tmp_path, track, monkeypatch):
-    masks, mask = [], np.zeros((72, 96, 3), np.uint8)
+    masks, mask, init = [], np.zeros((72, 96, 3), np.uint8), Tracker.init
     mask[30:33, :, 0] = 255
     write_image(tmp_path / "mask.png", mask)
-    monkeypatch.setattr(command, "MultiTracker", lambda name, mask: masks.append(mask) or MultiTracker(name, mask=mask))
-    track("clip.npy", *BOX, *QUICK, "--mask", "mask.png")
-    assert np.array_equal(masks[0] != 0, mask.any(axis=2))
+    monkeypatch.setattr(
+        Tracker, "init", lambda *given, mask, **rest: masks.append(mask) or init(*given, mask=mask, **rest)
+    )
+    for words in ((), ("--both-ways",)):
+        track("clip.npy", *BOX, *QUICK, "--mask", "mask.png", *words)
+    assert len(masks) == 2 and all(np.array_equal(given != 0, mask.any(axis=2)) for given in masks)
+
+
+def test_a_mask_that_hides_most_of_the_frame_is_refused(tmp_path, track):
+    write_image(tmp_path / "mask.png", np.pad(np.zeros((8, 30), np.uint8), ((0, 64), (0, 66)), constant_values=255))
+    assert "hides 97%" in track("clip.npy", *BOX, *QUICK, "--mask", "mask.png", code=1)
+
+
+@pytest.mark.parametrize("form", ["csv", "mot", "cvat"])
+def test_an_output_that_was_corrected_by_hand_needs_force(tmp_path, track, form):
+    words, path = ("clip.npy", *BOX, *QUICK, "--format", form, "--out", "a.txt"), tmp_path / "a.txt"
+    track(*words)
+    track(*words, "--end", 5)
+    written = path.read_text()
+    for edited in (written.replace("6.000", "7.000", 1), "".join(written.splitlines(keepends=True)[:-1])):
+        path.write_text(edited)
+        assert "was changed" in track(*words, code=1) and path.read_text() == edited
+    track(*words, "--force")
+    track(*words)
+
+
+def test_a_point_and_a_tightened_box_find_the_object(track):
+    rows = table(track("clip.npy", *QUICK, "--point", "18,18", "--box", "66,44,24,24", "--tighten"))
+    for target in (0, 1):
+        assert_follows(rows[target::2], target)
+
+
+def test_without_a_box_the_page_chooses(capsys, monkeypatch):
+    monkeypatch.setattr(
+        review, "choose_boxes", lambda frame, newest: [Box(*box(2))] * (frame == film(8, np.uint16)[2]).all().item()
+    )
+    assert main(["track", "clip.npy", *QUICK, "--start", "2"]) == 0
+    printed = capsys.readouterr()
+    assert printed.err == "Tracking --box 14,10,16,16\n" and len(table(printed.out)) == 6
 
 
 def test_an_unreadable_frame_keeps_the_rows_and_the_video_before_it(tmp_path, track):
@@ -302,8 +347,8 @@ def test_a_video_that_could_not_be_written_whole_is_an_error():
 
 @pytest.fixture
 def display(clip, monkeypatch):
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("needs Xvfb and xdotool")
+    if not shutil.which("Xvfb"):
+        pytest.skip("needs Xvfb")
     words = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
@@ -313,39 +358,7 @@ def display(clip, monkeypatch):
             server.terminate()
 
 
-def xdotool(*words):
-    return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=60).strip()
-
-
-@pytest.mark.parametrize("key", ["Return", "Escape"])
-def test_boxes_drawn_with_the_mouse(tmp_path, display, key):
-    write_video(tmp_path / "v.avi", film())
-    with subprocess.Popen([*COMMAND, "v.avi", *QUICK], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            window = xdotool("search", "--sync", "--onlyvisible", "--name", "^vot-trackers$")
-            while "960x720" not in xdotool("getwindowgeometry", window):  # ten times the frame
-                time.sleep(0.1)
-            xdotool("windowfocus", "--sync", window)
-            move, pause = ("mousemove", "--window", window), ("sleep", 0.3)
-            for start, end in (((100, 100), (260, 260)), ((860, 640), (700, 480)), ((400, 300), (500, 400))):
-                xdotool(*move, *start, *pause, "mousedown", 1, *move, *end, *pause, "mouseup", 1, *pause)
-            xdotool("key", "BackSpace", *pause, "key", key)
-            text = process.communicate(timeout=60)[0]
-        finally:
-            process.kill()
-    if key == "Escape":
-        assert (process.returncode, text) == (1, "")
-    else:
-        assert len(table(text)) == 16
-        np.testing.assert_allclose(table(text)[:2, 1:5], [box(0), box(0, 1)], atol=0.3)
-
-
 def test_a_users_own_window_opens_after_reading_video(tmp_path, display):
     code = "import vot_trackers as v; f, *_ = v.open_frames('v.avi'); import cv2; cv2.imshow('', f); cv2.waitKey(1)"
     write_video(tmp_path / "v.avi", film())
     subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
-
-
-def test_a_window_that_cannot_open_is_a_plain_error(display, monkeypatch, track):
-    monkeypatch.setenv("QT_QPA_PLATFORM", "missing")
-    assert "give --box" in track("clip.npy", code=1)

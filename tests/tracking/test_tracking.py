@@ -1,4 +1,4 @@
-"""`track` and `MultiTracker`, and the prompts that they take."""
+"""`track` and `MultiTracker`."""
 
 import re
 import subprocess
@@ -8,13 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tests.support.footage import box, encode, film
-from vot_trackers import Box, InputError, MultiTracker, Tracker, create, open_frames, track
-from vot_trackers.tracking import loop
-from vot_trackers.tracking.prompts import Prompt, read_prompts
+from tests.support.footage import box, encode, film, write_folder
+from vot_trackers import InputError, MultiTracker, Tracker, create, open_frames, track
+from vot_trackers.tracking import sources
 
 FRAMES = film(12, np.uint16)
 
@@ -27,7 +24,7 @@ def alone(first, target):
 
 @pytest.mark.parametrize("spare_core", [False, True])
 def test_track_takes_a_file_footage_or_arrays(tmp_path, monkeypatch, spare_core):
-    monkeypatch.setattr(loop, "has_spare_core", lambda: spare_core)
+    monkeypatch.setattr(sources, "has_spare_core", lambda: spare_core)
     path = encode(tmp_path / "a.mkv", FRAMES)
     for source in (path, str(path), open_frames(path), FRAMES, iter(FRAMES)):
         assert [estimates[0] for estimates in track(source, box(0), "MOSSE")] == alone(0, 0)
@@ -38,7 +35,7 @@ def test_track_takes_a_file_footage_or_arrays(tmp_path, monkeypatch, spare_core)
 
 
 def test_an_error_in_decoding_ahead_comes_after_the_frames_before_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(loop, "has_spare_core", lambda: True)
+    monkeypatch.setattr(sources, "has_spare_core", lambda: True)
     (tmp_path / "a.raw").write_bytes(FRAMES.tobytes()[:-9])
     steps = []
     with pytest.raises(InputError, match="into frame 11"):
@@ -103,45 +100,15 @@ def test_tracking_loads_no_toolkit_and_opencv_before_pyav(tmp_path):
     assert loaded.index("cv2") < loaded.index("av._core")
 
 
-@given(
-    rows=st.dictionaries(
-        st.tuples(st.integers(0, 999), st.integers(0, 50) | st.sampled_from(["deer", "car 2", "älg"])),
-        st.tuples(*[st.integers(4, 4000).map(lambda quarters: quarters / 4)] * 4),
-        min_size=1,
-    ),
-    names=st.permutations(["frame", "x", "y", "w", "h", "target", "score"]),
-    separator=st.sampled_from([",", ", ", ";"]),
-    newline=st.sampled_from(["\n", "\r\n"]),
-)
-def test_prompts_as_people_save_them(tmp_path_factory, rows, names, separator, newline):
-    lines = [[name.title() for name in names]]
-    for (frame, target), values in rows.items():
-        cells = {"frame": frame, "target": target, "score": 0.5, **dict(zip("xywh", values, strict=True))}
-        lines.append([str(cells[name]).replace(".", "," if separator == ";" else ".") for name in names])
-    path = tmp_path_factory.getbasetemp() / "prompts.csv"
-    path.write_bytes(newline.join(map(separator.join, lines)).encode("utf-8-sig"))
-    assert read_prompts(path) == [Prompt(frame, Box(*values), target) for (frame, target), values in rows.items()]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("x,y,w,h\n1,2,3,4", "must begin with the header"),
-        ("1,1,10,10,5,5", "must begin with the header"),
-        ("frame,x,y,w,h", "no boxes"),
-        ("frame,x,y,w,h\n0,1,2,3,4\n0,5,6,7,8", "line 3: line 2 already has target 0 .* `target`"),
-        ("frame,x,y,w,h\n1.5,1,2,3,4", "line 2: the frame must be a whole number"),
-        ("frame,x,y,w,h\n-1,1,2,3,4", "line 2: the frame must be a whole number"),
-        ("frame;x;y;w;h\n1.000;1;2;3;4", "grouped digits"),
-        ("frame,x,y,w,h\n1,1,2,0,4", "line 2: .* above 0"),
-        ("frame,x,y,w,h\n1,0.5,0.5,0.1,0.1", "shares of the frame"),
-        ("frame,x,y,w,h,target\n0,1,2,3,4,a\n1,1,2,3,4,", "line 3: the target must be"),
-    ],
-)
-def test_doubtful_prompts_are_refused_with_their_line(tmp_path, text, cause):
-    (tmp_path / "p.csv").write_text(text)
-    with pytest.raises(InputError, match=cause):
-        read_prompts(tmp_path / "p.csv")
+def test_the_trackers_are_told_each_frames_time(tmp_path, monkeypatch):
+    times, update = [], MultiTracker.update
+    monkeypatch.setattr(
+        MultiTracker, "update", lambda self, frame, time: times.append(time) or update(self, frame, time)
+    )
+    list(track(encode(tmp_path / "a.mkv", FRAMES[:4], times=[0, 1, 2, 7]), box(0), "MOSSE"))
+    (write_folder(tmp_path / "f", FRAMES[:5]) / "00000004.png").unlink()
+    list(track(tmp_path / "f", box(0), "MOSSE"))
+    assert times == pytest.approx([0, 0.04, 0.08, 0.28, 0, 0.04, 0.08, 0.16])
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):

@@ -1,146 +1,180 @@
-"""Following many targets through footage. `vot-trackers track` is a thin shell around `track`."""
+"""Following many targets through footage, frame by frame."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Container, Generator, Iterable, Mapping
+from collections.abc import Callable, Container, Generator, Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
 import numpy as np
 
 from vot_trackers import catalog
-from vot_trackers.core.box import Box
 from vot_trackers.core.tracker import Estimate
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
-from vot_trackers.footage.opening import TIMEOUT, Source, is_stream, open_frames
-from vot_trackers.footage.relay import has_spare_core, relay
+from vot_trackers.footage.opening import TIMEOUT, Source
 from vot_trackers.footage.stream import Exposure, Exposures, Footage, numbered
-from vot_trackers.rehearsal import rehearse
+from vot_trackers.tracking.both_ways import BothWays
+from vot_trackers.tracking.estimates import SURE, Estimates
 from vot_trackers.tracking.multi import MultiTracker
-from vot_trackers.tracking.prompts import Prompt, Target, read_prompts
+from vot_trackers.tracking.prompts import Prompt, about, box_of, check_frames, checked_prompts, read_prompts
+from vot_trackers.tracking.sources import ahead, as_recording, connect, tracker_time
 
 Boxes = Iterable[Iterable[float]] | Iterable[float]
-_AHEAD = 8  # frames that are decoded before the trackers need them
-
-
-class Estimates(dict[Target, Estimate]):
-    """One frame's estimates by target, with the `frame` itself, its `number` and its `time` in seconds or None."""
-
-    def __init__(self, exposure: Exposure, estimates: Mapping[Target, Estimate]) -> None:
-        super().__init__(estimates)
-        self.exposure, self.number, self.frame, self.time = exposure, exposure.number, exposure.pixels, exposure.time
+Chooser = Callable[[Pixels], Boxes]
 
 
 def track(
     source: Source | Iterable[Pixels],
-    boxes: Boxes | Callable[[Pixels], Boxes] = (),
+    boxes: Boxes | Chooser = (),
     tracker: str | MultiTracker = catalog.DEFAULT,
     *,
     prompts: str | os.PathLike[str] | Iterable[tuple[Any, ...]] = (),
+    both_ways: bool = False,
     start: int = 0,
     end: int | None = None,
     raw: str | None = None,
+    stream: int | None = None,
+    celsius: str | tuple[float, float] | None = None,
+    timeout: float = TIMEOUT,
     mask: Pixels | None = None,
     before: Callable[[Exposure], None] | None = None,
     **options: Any,
 ) -> Generator[Estimates, None, None]:
-    """Follow targets through a source, and yield each frame's estimates as soon as the frame is there.
+    """Follow targets through a source, and yield each frame's estimates as soon as they are known.
 
     Parameters
     ----------
     source
         What `open_frames` takes or returns, or any iterable of frames.
     boxes
-        One box (x, y, w, h) or several, in the start frame; or a function that finds them in it. They become the
-        targets 0, 1 and so on.
+        One box (x, y, w, h) or click (x, y) or several, in the start frame; or a function that finds them in it. They
+        become the targets 0, 1 and so on.
     tracker
         An id, or a `MultiTracker` whose targets you may add and remove between frames.
     prompts
-        A CSV file, or rows (frame, box, target). Each starts its target on that frame, or corrects it there.
+        A CSV, CVAT or MOT file, or rows (frame, box, target, class). A box or click starts its target on that frame, or
+        corrects it there. None in its place ends the target.
+    both_ways
+        Track from each prompt forwards and backwards, and join the two. The source must be a recording, a list or an
+        array, and the first estimates come when all of it has been tracked.
     start, end
         The first and the last frame, counted from 0.
-    raw
+    raw, stream, celsius, timeout
         As for `open_frames`.
     mask, **options
         As for `MultiTracker`, where `tracker` is an id.
     before
-        Called with each frame before the targets are looked for in it.
+        Called with each frame before the targets are looked for in it. Not with `both_ways`.
 
     Yields
     ------
-    A dictionary from target to `Estimate`, which also has the frame's `number`, `time` and pixels, as `frame`.
-    On the frame of a box or prompt, the estimate is that box with confidence 1.
+    A dictionary from target to `Estimate`, which also has the frame's `number`, `time` and pixels, as `frame`, and the
+    sets of `prompted`, `doubtful` and `occluded` targets. On the frame of a box or prompt, the estimate is that box
+    with confidence 1.
     """
     if isinstance(tracker, MultiTracker) and (options or mask is not None):
         raise InputError("give the mask and options to the MultiTracker itself")
+    if both_ways and (isinstance(tracker, MultiTracker) or before):
+        raise InputError("both_ways takes a tracker's id, and neither a MultiTracker nor `before`")
     targets = tracker if isinstance(tracker, MultiTracker) else MultiTracker(tracker, mask=mask, **options)
-    rows = read_prompts(prompts) if isinstance(prompts, str | os.PathLike) else [Prompt(*row) for row in prompts]
-    rows = sorted((row for row in rows if end is None or row.frame <= end), key=lambda row: row.frame)
+    check_range(start, end)
+    if isinstance(source, str | int | os.PathLike):
+        source = connect(source, targets.name, raw=raw, stream=stream, celsius=celsius, timeout=timeout)
+    elif stream is not None or celsius is not None:
+        raise InputError("`stream` and `celsius` apply when a source is opened: give them to `open_frames`")
+    footage = source if isinstance(source, Footage) else None
+    rows = read_prompts(prompts, footage) if isinstance(prompts, str | os.PathLike) else prompts
+    due, boxes = prompts_within(rows, start, end), boxes if callable(boxes) else _several(boxes)
+    if not (boxes or any(prompt.box for prompt in due) or tracker is targets):
+        raise InputError("there is no target to track: give a box, or prompts before the end")
+    if both_ways:
+        return _replay(
+            BothWays(as_recording(source), targets.name, start=start, end=end, mask=mask, **options), boxes, due
+        )
+    if footage and footage.numbers:
+        check_frames(due, footage.numbers)
+    exposures = _exposures(source, start, {end or start, *(prompt.frame for prompt in due)})
+    return follow(exposures, footage, targets, boxes, due, start, end, before)
+
+
+def check_range(start: int, end: int | None) -> None:
     if start < 0:
         raise InputError(f"--start counts from 0, and cannot be {start}")
     if end is not None and end < start:
         raise InputError(f"--end {end} comes before the start frame, {start}")
-    if rows and rows[0].frame < start:
-        raise InputError(f"the prompt for frame {rows[0].frame} comes before the start frame, {start}")
-    boxes = boxes if callable(boxes) else _several(boxes)
-    if not (boxes or rows or tracker is targets):
-        raise InputError("there is no target to track: give a box, or prompts before the end")
-    if isinstance(source, str | int | os.PathLike):
-        source = connect(source, targets.name, raw)
-    exposures = _exposures(source, start, {end or start, *(row.frame for row in rows)})
-    return _follow(exposures, targets, boxes, deque(rows), start, end, before)
 
 
-def connect(source: Source, name: str, raw: str | None = None, timeout: float = TIMEOUT) -> Footage:
-    """Open a source for the tracker `name`. Its kernels load first, or a camera's frames would pass by meanwhile."""
-    if is_stream(source):
-        rehearse(name)
-    return open_frames(source, raw, timeout=timeout)
+def prompts_within(rows: Iterable[tuple[Any, ...]], start: int, end: int | None) -> list[Prompt]:
+    """The prompts up to the end, in order."""
+    prompts = [prompt for prompt in checked_prompts(rows) if end is None or prompt.frame <= end]
+    if early := [prompt.frame for prompt in prompts if prompt.box and prompt.frame < start]:
+        raise InputError(f"the prompt for frame {early[0]} comes before the start frame, {start}")
+    return prompts
+
+
+def with_boxes(prompts: Sequence[Prompt], boxes: Boxes | Chooser, first: Exposure) -> list[Prompt]:
+    """The prompts, with the start frame's boxes as those of the targets 0, 1 and so on."""
+    given = _several(boxes(first.pixels) if callable(boxes) else boxes)
+    return checked_prompts([*((first.number, box, target) for target, box in enumerate(given)), *prompts])
+
+
+def _replay(engine: BothWays, boxes: Boxes | Chooser, prompts: Sequence[Prompt]) -> Generator[Estimates, None, None]:
+    prompts = with_boxes(prompts, boxes, engine.first)
+    engine.compute(prompts)
+    yield from engine.replay(prompts)
 
 
 def _exposures(source: Iterable[Pixels], start: int, keep: Container[int]) -> Exposures:
     if not isinstance(source, Footage):
         return (exposure for exposure in numbered(source, 0) if exposure.number >= start)
     exposures = source.exposures(start, keep)
-    return relay(exposures, _AHEAD) if source.repeatable and has_spare_core() else exposures
+    return ahead(exposures) if source.repeatable else exposures
 
 
-def _follow(
+def follow(
     exposures: Exposures,
+    footage: Footage | None,
     targets: MultiTracker,
-    boxes: Boxes | Callable[[Pixels], Boxes],
-    prompts: deque[Prompt],
+    boxes: Boxes | Chooser,
+    due: Sequence[Prompt],
     start: int,
     end: int | None,
     before: Callable[[Exposure], None] | None,
 ) -> Generator[Estimates, None, None]:
-    number = None
+    """Track forwards through frames that begin at `start`."""
+    number, prompts = None, deque[Prompt]()
     with closing(exposures):
         for exposure in exposures:
             if end is not None and exposure.number > end:
                 return
             if number is None:
-                given = _several(boxes(exposure.pixels) if callable(boxes) else boxes)
-                prompts.extendleft(reversed([Prompt(exposure.number, box, index) for index, box in enumerate(given)]))
+                prompts = deque(with_boxes(due, boxes, exposure))
             number = exposure.number
             if before:
                 before(exposure)
-            estimates = Estimates(exposure, targets.update(exposure.pixels))
+            estimates = Estimates(exposure, targets.update(exposure.pixels, tracker_time(exposure, footage)))
             while prompts and prompts[0].frame <= number:
-                _, box, target = prompts.popleft()
-                try:
-                    targets.add(exposure.pixels, box, target)
-                except InputError as error:
-                    raise InputError(f"frame {number}, target {target}: {error}") from None
-                estimates[target] = Estimate(Box(*map(float, box)), 1.0)
+                _apply(prompts.popleft(), targets, estimates)
+            estimates.doubtful = {target for target, estimate in estimates.items() if estimate.confidence < SURE}
             yield estimates
             if number == end:
                 return
     if number is None:
         raise InputError(f"the source has no frame {start}")
-    if prompts:
-        raise InputError(f"there is a prompt for frame {prompts[0].frame}, but the last frame is {number}")
+    check_frames(prompts, [number])
+
+
+def _apply(prompt: Prompt, targets: MultiTracker, estimates: Estimates) -> None:
+    if prompt.box is None:
+        if estimates.pop(prompt.target, None):
+            targets.remove(prompt.target)
+        return
+    box = box_of(prompt, estimates.frame)
+    with about(estimates.number, prompt.target):
+        targets.add(estimates.frame, box, prompt.target)
+    estimates[prompt.target] = Estimate(box, 1.0)
+    estimates.prompted.add(prompt.target)
 
 
 def _several(boxes: Boxes) -> list[Any]:

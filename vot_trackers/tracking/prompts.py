@@ -1,76 +1,161 @@
-"""Boxes that start or correct targets on given frames, and the table that users write them in."""
+"""Prompts start, correct and end targets on given frames. This reads, checks and writes them."""
 
+import csv
+import io
 import math
 import os
-import re
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from vot_trackers.atomic import write_whole
 from vot_trackers.core.box import Box
-from vot_trackers.datasets.labels.columns import Columns
-from vot_trackers.datasets.labels.rows import at, number, read_sheet, trimmed
+from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
 
+if TYPE_CHECKING:
+    from vot_trackers.footage.stream import Footage
+
 Target = int | str
-_HEADER = "frame,x,y,w,h"
-_NAMING = ("target", "id", "name", "object")
 
 
 class Prompt(NamedTuple):
     frame: int
-    box: Iterable[float]
+    box: tuple[float, ...] | None  # x, y, w, h; or the x, y of a click; or None, which ends the target
     target: Target = 0
+    category: str = ""  # the target's class
+
+    @property
+    def is_click(self) -> bool:
+        return self.box is not None and len(self.box) == 2
 
 
-def read_prompts(source: str | os.PathLike[str]) -> list[Prompt]:
-    """Rows of `frame,x,y,w,h` and optionally `target`, in any order. Without that column all are of target 0."""
+def read_prompts(source: str | os.PathLike[str], footage: "Footage | None" = None) -> list[Prompt]:
+    """The rows of a table or a MOT file, or the keyframes of a CVAT file, on the frames of `footage`."""
+    from vot_trackers.datasets.labels.reader import is_mot, read_marks
+
     path = Path(source)
     if not path.is_file():
         raise InputError(f"the prompts {path} are not a file")
-    sheet = read_sheet(path)
-    columns = Columns(sheet)
-    if not sheet.above and all(len(trimmed(fields)) == 5 for fields in sheet.rows.values()):
-        columns.names, columns.form = _HEADER.split(","), list("xywh")
-    if "frame" not in columns.names or len(columns.form) != 4:
-        raise InputError(f"{path} must begin with the header {_HEADER} or {_HEADER},target")
-    naming = next((name for name in _NAMING if name in columns.names), None)
-    prompts, lines = [], dict[tuple[int, Target], int]()
-    for line, fields in sheet.rows.items():
-        with at(path, line):
-            box = _box(columns.convert([number(field) for field in columns.box_fields(fields)]))
-            frame = _frame(columns.field(fields, "frame") or "", columns.first_frame or 0)
-            target = _target(columns.field(fields, naming) or "") if naming else 0
-            if lines.setdefault((frame, target), line) != line:
-                hint = "" if naming else "; a column `target` tells several targets apart"
-                raise InputError(f"line {lines[frame, target]} already has target {target} on frame {frame}{hint}")
-            prompts.append(Prompt(frame, box.moved(*[-(columns.first_pixel or 0)] * 2), target))
-    return prompts
+    marks = read_marks(path, footage)
+    prompts = [Prompt(m.frame, m.box or m.point, m.target, m.category) for m in marks if m.keyframe]
+    return [*prompts, *_implied_ends(prompts, footage)] if is_mot(path) else prompts
 
 
-def _box(values: tuple[float, ...]) -> Box:
-    box = Box(*values)
-    if not all(map(math.isfinite, box)) or box.w <= 0 or box.h <= 0:
-        raise InputError("a prompt needs four numbers, with a width and height above 0")
-    if box.x < 1 and box.y < 1 and box.w < 1 and box.h < 1:
-        raise InputError("the box looks like shares of the frame; give it in pixels")
-    return box
+def write_prompts(path: Path, prompts: Iterable[tuple[Any, ...]]) -> None:
+    """Save prompts as a CSV that reads back the same. The file is whole at every moment."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["frame", *"xywh", "target", "class"])
+    for frame, box, target, category in checked_prompts(prompts):
+        numbers = [repr(value).removesuffix(".0") for value in box or ()]
+        names = as_cell(as_target(str(target))), as_cell(as_category(category))
+        writer.writerow([frame, *numbers, *[""] * (4 - len(numbers)), *names])
+    write_whole(path, text.getvalue().encode(), durable=True)
 
 
-def _frame(field: str, first: int) -> int:
-    if re.fullmatch("[1-9][0-9]{0,2}[.,][0-9]{3}", field):
-        raise InputError(f"the frame {field!r} may have decimals or grouped digits; write it in digits alone")
-    if not ((frame := number(field)) >= first and frame.is_integer()):
-        raise InputError(f"the frame must be a whole number from {first}, not {field!r}")
-    return int(frame) - first
+def prompts_beside(source: str | os.PathLike[str]) -> Path:
+    """Where a recording's own prompts are kept: those of `night.mp4` in `night.mp4.prompts.csv`."""
+    path = Path(source)
+    path = path.resolve() if path.name in ("", "..") else path
+    return path.with_name(f"{path.name}.prompts.csv")
 
 
-def _target(field: str) -> Target:
-    if whole := re.fullmatch(r"\+?([0-9]{1,15})(?:[.,]0*)?", field):
-        return int(whole[1])
-    name = " ".join(field.split())
-    if "\ufffd" in name:
-        raise InputError(f"the target {name!r} is not UTF-8 text; save the file as UTF-8")
-    if re.fullmatch(r"[-+.,0-9]*", name) or re.search(r"[\x00-\x1f\x7f\ufffe\uffff]", name):
-        raise InputError(f"the target must be a name or a whole number from 0, not {field!r}")
-    return name
+def checked_prompts(rows: Iterable[tuple[Any, ...]]) -> list[Prompt]:
+    """Rows (frame, box, target, class) in the order of their frames. Of two for one target and frame, the last."""
+    prompts = {}
+    for row in rows:
+        try:
+            frame, box, target, category = Prompt(*row)
+            whole = frame >= 0 and frame == int(frame)
+        except (TypeError, OverflowError):
+            raise InputError(f"a prompt must be (frame, box, target, class), not {row!r}") from None
+        if not whole:
+            raise InputError(f"a prompt's frame must be a whole number from 0, not {frame!r}")
+        with about(frame, target):
+            prompts[frame, target] = Prompt(int(frame), _shape(box), target, category or "")
+    return sorted(prompts.values(), key=lambda prompt: prompt.frame)
+
+
+def check_frames(prompts: Iterable[Prompt], numbers: Sequence[int]) -> None:
+    """Refuse a box or click for a frame that is not among these. A target may end anywhere."""
+    for frame in (prompt.frame for prompt in prompts if prompt.box):
+        if (place := bisect_left(numbers, frame)) == len(numbers):
+            raise InputError(f"there is a prompt for frame {frame}, but the last frame is {numbers[-1]}")
+        if numbers[place] != frame:
+            raise InputError(f"there is a prompt for frame {frame}, which is missing; the next is {numbers[place]}")
+
+
+def box_of(prompt: Prompt, frame: Pixels) -> Box:
+    """The prompt's own box, or that of the object under its click."""
+    assert prompt.box
+    if not prompt.is_click:
+        return Box(*prompt.box)
+    from vot_trackers.segmentation import select
+
+    with about(prompt.frame, prompt.target):
+        return select(frame, prompt.box)
+
+
+def categories(prompts: Iterable[Prompt]) -> dict[Target, str]:
+    """Each target that has a box or click, with the last class that it is given."""
+    rows = list(prompts)
+    given = {prompt.target: prompt.category for prompt in rows if prompt.category}
+    return {prompt.target: given.get(prompt.target, "") for prompt in rows if prompt.box}
+
+
+def as_target(text: str) -> Target:
+    """A typed number or name, as it will read back from a file."""
+    from vot_trackers.datasets.labels.reader import _target as target_of
+
+    return target_of(text.strip())
+
+
+def as_category(text: str) -> str:
+    """A typed class, as it will read back from a file."""
+    from vot_trackers.datasets.labels.table import text_of
+
+    return text_of(text)
+
+
+def as_cell(name: Target) -> Target:
+    """A spreadsheet would run a name that begins like a formula."""
+    return f"'{name}" if isinstance(name, str) and name.startswith(("=", "+", "-", "@")) else name
+
+
+@contextmanager
+def about(frame: int, target: Target) -> Iterator[None]:
+    """Puts the frame and target in front of an error's message."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"frame {frame}, target {target}: {error}") from None
+
+
+def _shape(box: Any) -> tuple[float, ...] | None:
+    if box is None:
+        return None
+    try:
+        values = () if isinstance(box, str) else tuple(map(float, box))
+    except (TypeError, ValueError):
+        values = ()
+    if len(values) not in (2, 4):
+        raise InputError(f"a box must be four numbers x, y, w, h, and a click two, not {box!r}")
+    if not all(map(math.isfinite, values)):
+        raise InputError(f"{values} holds NaN or infinity")
+    if min(values[2:], default=1) <= 0:
+        raise InputError(f"the box {values} is empty: its width and height must be above 0")
+    return Box(*values) if len(values) == 4 else values
+
+
+def _implied_ends(prompts: Sequence[Prompt], footage: "Footage | None") -> Iterator[Prompt]:
+    """MOT has no row for an absent target. So one that is labelled frame by frame ends where its rows stop early."""
+    last = max((prompt.frame for prompt in prompts), default=0)
+    numbers = footage.numbers if footage and footage.numbers else range(last + 1)
+    labelled = {(bisect_left(numbers, prompt.frame), prompt.target) for prompt in prompts}
+    for frame, box, target, _ in prompts:
+        place = bisect_left(numbers, frame)
+        if box and frame < last and (place - 1, target) in labelled and (place + 1, target) not in labelled:
+            yield Prompt(frame + 1, None, target)

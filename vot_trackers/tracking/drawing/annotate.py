@@ -1,10 +1,7 @@
-"""Showing footage of any bit depth, and writing it as a video with the boxes drawn in."""
+"""Showing footage of any bit depth, and drawing boxes and text on it."""
 
-from collections.abc import Mapping
-from functools import partial
 from itertools import product
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
@@ -12,78 +9,75 @@ import numpy as np
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import checked_pixels
 from vot_trackers.core.levels import Levels
-from vot_trackers.core.tracker import Estimate
 from vot_trackers.core.types import Pixels
-from vot_trackers.tracking.drawing.recorder import Recorder
+
+if TYPE_CHECKING:
+    from vot_trackers.tracking.estimates import Estimates
 
 Colour = tuple[int, int, int]  # BGR
 _COLOURS = ((80, 230, 60), (0, 160, 255), (255, 190, 60), (220, 110, 255), (60, 240, 240), (255, 140, 150))
 _LOST = (60, 60, 255)
 _SHORTEST, _LONGEST = 640, 3840  # bounds on the video's longer side
+_WASHED_OUT = 0.25  # the share of a box that may be plain black or white
 
 
 class Screen:
-    """Frames as 8-bit BGR. Deeper ones go through the trackers' own grey levels, and so do not flicker."""
+    """Frames in 8 bits. Deeper ones go through the trackers' own grey levels, and so do not flicker."""
 
     def __init__(self, frame: Pixels, box: Box) -> None:
         self._levels = None if frame.dtype == np.uint8 else Levels(frame, box)
 
-    def show(self, frame: Pixels, box: Box) -> Pixels:
-        """The next frame, in which the target is at `box`."""
+    def picture(self, frame: Pixels, box: Box) -> Pixels:
+        """The next frame, in which the target is at `box`: grey or BGR, and perhaps the frame's own memory."""
         pixels = checked_pixels(frame)
         if self._levels:
             self._levels.follow(pixels, box)
-            pixels = self._levels.show(pixels)[:, :, None]
-        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR) if pixels.shape[2] == 1 else pixels[:, :, :3].copy()
+            return self._levels.show(pixels)
+        return pixels[:, :, 0] if pixels.shape[2] == 1 else pixels[:, :, :3]
+
+    def show(self, frame: Pixels, box: Box) -> Pixels:
+        """The same in BGR, to draw on."""
+        return as_colour(self.picture(frame, box))
 
 
-class AnnotatedVideo(Recorder):
-    """Footage with each target's box. `box` is where the first target starts, and sets the grey levels."""
+class Display:
+    """A film in 8 bits. The levels are set by one frame with a target's box, and anew if they wash out another."""
 
-    def __init__(self, path: Path, fps: float, first: Pixels, box: Box) -> None:
-        self._painter, self._number = Painter(first, box), -1
-        super().__init__(path, fps, video_size(first))
+    def __init__(self, frame: Pixels, box: Box) -> None:
+        self._screen, self._box, self._met = Screen(frame, box), box, set[Any]()
 
-    def add(self, number: int, frame: Pixels, estimates: Mapping[Any, Estimate]) -> None:
-        """Frames whose numbers are left out keep their time in the video."""
-        skipped, self._number = number - self._number - 1 if self._number >= 0 else 0, number
-        self.write(partial(self._painter.paint, number, frame, dict(estimates)), skipped)
-
-
-class Painter:
-    """Draws one film's frames in turn, at the size of its video. A target keeps its colour."""
-
-    def __init__(self, first: Pixels, box: Box) -> None:
-        self._screen, self._box, self._size = Screen(first, box), box, video_size(first)
-        self._colours: dict[Any, int] = {}
-
-    def paint(self, number: int, frame: Pixels, estimates: Mapping[Any, Estimate]) -> Pixels:
+    def show(self, estimates: "Estimates") -> Pixels:
         self._box = next((estimate.box for estimate in estimates.values()), self._box)
-        picture = self._screen.show(frame, self._box)
-        across, down = self._size[0] / picture.shape[1], self._size[1] / picture.shape[0]
-        if picture.shape[1::-1] != self._size:
-            picture = cv2.resize(picture, self._size, interpolation=cv2.INTER_CUBIC if across > 1 else cv2.INTER_AREA)
-        for target, estimate in estimates.items():
-            x, y, w, h = estimate.box
-            label = f"{target}: " * (list(estimates) != [0]) + (
-                f"{estimate.confidence:.2f}" if estimate.found else "lost"
-            )
-            colour = self._colours.setdefault(target, len(self._colours))
-            draw_box(picture, Box(x * across, y * down, w * across, h * down), colour, label, lost=not estimate.found)
-        draw_text(picture, f"frame {number}", 8, 0, (255, 255, 255))
+        picture = self._screen.picture(estimates.frame, self._box)
+        for target in (target for target in estimates if target in estimates.prompted - self._met):
+            box = estimates[target].box
+            inside = picture[box.slices()]
+            if estimates.frame.dtype != np.uint8 and np.isin(inside, (0, 255)).sum() > _WASHED_OUT * inside.size:
+                self._screen = Screen(estimates.frame, box)
+                picture = self._screen.picture(estimates.frame, box)
+        self._met |= estimates.prompted
         return picture
 
 
-def video_size(frame: Pixels) -> tuple[int, int]:
-    """The width and height at which a frame is shown. Codecs want even sides."""
-    rows, cols = frame.shape[:2]
+def as_colour(picture: Pixels) -> Pixels:
+    """A BGR copy."""
+    return cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR) if picture.ndim == 2 else picture.copy()
+
+
+def colour_of(index: int) -> Colour:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def video_size(frame: Pixels, aspect: float = 1.0) -> tuple[int, int]:
+    """The width and height at which a frame is shown, if a pixel is `aspect` times as wide as tall. Both are even."""
+    rows, cols = frame.shape[0], frame.shape[1] * aspect
     zoom = min(-(-_SHORTEST // max(rows, cols)), _LONGEST / max(rows, cols))
     return max(2, round(cols * zoom / 2) * 2), max(2, round(rows * zoom / 2) * 2)
 
 
 def draw_box(picture: Pixels, box: Box, colour: int | Colour, label: str = "", lost: bool = False) -> None:
     """`colour` is BGR, or a target's place in the palette. A lost target gets only its corners, in red."""
-    ink = _LOST if lost else _COLOURS[colour % len(_COLOURS)] if isinstance(colour, int) else colour
+    ink = _LOST if lost else colour_of(colour) if isinstance(colour, int) else colour
     width = 2 * max(1, round(_scale(picture)))
     left, top, right, bottom = (round(value) for value in (box.x, box.y, box.x + box.w, box.y + box.h))
     if lost:

@@ -11,31 +11,30 @@ from matplotlib.patches import Rectangle
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.tracker import Tracker, View
-from vot_trackers.core.types import Pixels
+from vot_trackers.footage.stream import Exposure
 from vot_trackers.tracking.drawing.annotate import Screen
-from vot_trackers.tracking.outputs.guard import MARK
+from vot_trackers.tracking.drawing.saving import save_figure
 
 
-def save_view(path: Path, title: str, frame: Pixels, trackers: Mapping[Any, Tracker]) -> None:
+def save_view(path: Path, title: str, exposure: Exposure, trackers: Mapping[Any, Tracker]) -> None:
     """One row for each tracker, around its current box."""
     figure = Figure((15, 4.6 * len(trackers)), layout="constrained")
     rows = figure.subfigures(len(trackers), squeeze=False)[:, 0]
     for row, (target, tracker) in zip(rows, trackers.items(), strict=True):
         row.suptitle(title + f", target {target}" * (len(trackers) > 1))
         left, middle, right = row.subfigures(1, 3, width_ratios=(1, 2.2, 1.2))
-        view = tracker.view(frame)
-        _draw_target(left, frame, tracker.box)
+        view = tracker.view(exposure.pixels)
+        _draw_target(left, exposure, tracker.box)
         _draw_channels(middle, view)
         _draw_response(right, view)
-    jpeg = path.suffix.lower() in (".jpg", ".jpeg")
-    marked: dict[str, Any] = {"pil_kwargs": {"comment": MARK}} if jpeg else {"metadata": {"Creator": MARK}}
-    figure.savefig(path, dpi=110, **marked)
+    save_figure(figure, path, dpi=110)
 
 
-def _draw_target(panel: SubFigure, frame: Pixels, box: Box) -> None:
+def _draw_target(panel: SubFigure, exposure: Exposure, box: Box) -> None:
+    frame = exposure.pixels
     rows, cols = frame.shape[:2]
     axes, around = panel.subplots(), box.scaled(3, 3)
-    axes.imshow(Screen(frame, box).show(frame, box)[:, :, ::-1], extent=(0, cols, rows, 0))
+    axes.imshow(Screen(frame, box).show(frame, box)[:, :, ::-1], extent=(0, cols, rows, 0), aspect=1 / exposure.aspect)
     axes.add_patch(Rectangle((box.x, box.y), box.w, box.h, fill=False, edgecolor="lime"))
     axes.set_xlim(max(around.x, 0), min(around.x + around.w, cols))
     axes.set_ylim(min(around.y + around.h, rows), max(around.y, 0))

@@ -1,1 +1,1 @@
-"""What `track` writes beside video: tables of boxes, and the guard against replacing other files."""
+"""What tracking writes: tables, data sets and summaries, and the guard against replacing other files."""

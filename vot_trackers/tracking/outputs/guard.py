@@ -1,18 +1,21 @@
-"""Keeping an output from replacing an input, or a file that something else wrote."""
+"""Keeping an output from replacing an input, or a file that is not exactly as we wrote it.
 
-import io
+A file's content cannot tell whether someone has corrected it. So each output's digest is remembered, in the user's
+folder for the state of programs. Where that cannot be written, every replacement needs --force.
+"""
+
+import hashlib
+import json
+import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from vot_trackers.atomic import write_whole
 from vot_trackers.errors import InputError
 
 MARK = "Written by vot-trackers"  # in the metadata of videos, pictures and XML
-_ENDS = 2**16  # bytes at each end of a file in which metadata lies
-_BOX = rb"(-?[0-9]+\.[0-9]{3},){4}"
-_CSV_HEADER = re.compile(rb"frame,x,y,w,h,confidence(,(target|time|found|(min|mean|max)_(celsius|counts)))*\r?\n")
-_CSV_ROW = re.compile(rb"[0-9]+," + _BOX + rb"[01]\.[0-9]{3}(,.*)?\r?\n")
-_MOT_ROW = re.compile(rb"[0-9]+,[0-9]+," + _BOX + rb"[01]\.[0-9]{3},-1,-1,-1\r?\n")
 _LABELS = re.compile(r"ground.?truth.*|gt\..*", re.IGNORECASE)
 
 
@@ -25,27 +28,55 @@ def spare_inputs(option: str, path: Path, inputs: Iterable[Path]) -> None:
         raise InputError(f"{option} {path} would replace an input; choose another name")
 
 
-def spare_foreign(option: str, path: Path) -> None:
-    """Refuse an output unless it is new, empty, a device, or an earlier output."""
-    real = path.resolve()
-    if not real.is_file() or not real.stat().st_size:
+def spare_foreign(option: str, path: Path, parts: Iterable[Path] | None = None) -> None:
+    """Refuse an output unless it is new, empty, a device, or unchanged since `remember`.
+
+    An output of many files names those that are in its way as `parts`.
+    """
+    if not (files := [file for file in ([path] if parts is None else parts) if file.is_file() and file.stat().st_size]):
         return
-    if _LABELS.fullmatch(real.name):  # An output that was given such a name has been checked or corrected since.
-        raise InputError(f"{option} {path} would replace ground truth; choose another name, or add --force")
-    if not _is_ours(real):
-        raise InputError(
-            f"{option} {path} would replace a file that this command did not write; choose another name, or add --force"
-        )
+    record = _read(path)
+    for file in files:
+        real, subject = file.resolve(), f"{option} {path} would replace"
+        if _LABELS.fullmatch(real.name):  # An output that was given such a name has been checked since.
+            cause = "ground truth"
+        elif str(real) not in record:
+            cause = f"{'a file' if file == path else f'{file},'} which this command did not write"
+        elif record[str(real)] != _digest(real):
+            cause = f"{'a file' if file == path else f'{file},'} which was changed after this command wrote it"
+        else:
+            continue
+        raise InputError(f"{subject} {cause}; choose another name, or add --force")
 
 
-def _is_ours(path: Path) -> bool:
+def remember(path: Path, parts: Iterable[Path] | None = None) -> None:
+    """Note a finished output, so that it may be replaced while it stays as it is."""
+    with suppress(OSError):
+        files = [file.resolve() for file in ([path] if parts is None else parts) if file.is_file()]
+        if files:
+            write_whole(_record(path), json.dumps({str(file): _digest(file) for file in files}).encode())
+
+
+def remove_unchanged(path: Path) -> None:
+    """Clear away an earlier output of many files, so that none of them is taken for a part of the new one."""
+    for name, digest in _read(path).items():
+        if (file := Path(name)).is_file() and _digest(file) == digest:
+            file.unlink()
+
+
+def _record(path: Path) -> Path:
+    from platformdirs import user_state_path
+
+    return user_state_path("vot-trackers", False) / "written" / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
+
+
+def _read(path: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads(_record(path).read_bytes()))
+    except (OSError, ValueError):
+        return {}
+
+
+def _digest(path: Path) -> str:
     with path.open("rb") as file:
-        first = file.readline(_ENDS)
-        if _CSV_HEADER.fullmatch(first):
-            return all(map(_CSV_ROW.fullmatch, file))
-        if _MOT_ROW.fullmatch(first):
-            return first.endswith(b",1.000,-1,-1,-1\n") and all(map(_MOT_ROW.fullmatch, file))
-        head = first + file.read(_ENDS)
-        file.seek(max(file.seek(0, io.SEEK_END) - _ENDS, 0))
-        # Other text may just speak of the mark.
-        return MARK.encode() in head + file.read() and (b"\0" in head or head.startswith((b"<?xml", b"%PDF")))
+        return hashlib.file_digest(file, "sha256").hexdigest()
