@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -115,3 +117,15 @@ def test_a_bank_gives_the_magnitudes_under_each_filter(rows, cols, density, marg
     expected = np.abs(np.fft.ifft2(np.fft.fft2(image)[:, :, None] * gains, axes=(0, 1)))[margin:, margin:]
     maps = Bank(gains).magnitudes(np.fft.rfft2(image).astype(np.complex64), margin, rows - margin, cols - margin)
     np.testing.assert_allclose(maps, expected, atol=1e-5)
+
+
+def test_threads_and_earlier_results_share_no_working_memory():
+    random = np.random.default_rng(0)
+    inputs = [random.standard_normal((side, side, 16), np.float32) for side in (64, 8, 96, 30) * 10]
+
+    def there_and_back(maps):
+        return fft.inverse(fft.forward(maps, np.ones(maps.shape[:2], np.float32)))
+
+    with ThreadPoolExecutor(4) as pool:
+        for maps, result in zip(inputs, list(pool.map(there_and_back, inputs)), strict=True):
+            np.testing.assert_allclose(result, maps, atol=1e-4)

@@ -54,6 +54,46 @@ def test_a_read_only_install(install, tmp_path, writable_home):
     assert bool(list(tmp_path.rglob("*.nbi"))) == writable_home
 
 
+def zeroed_middle(data):
+    return data[: len(data) // 2] + bytes(200) + data[len(data) // 2 + 200 :]
+
+
+TINY = """
+import resource, sys
+from vot_trackers.numerics.simd import kernel
+@kernel
+def tiny(x):
+    return x + 1
+if sys.argv[1:]:  # Longer files cannot be written, as on a disk that is nearly full.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2)
+print(tiny(1), "compiled" if tiny.stats.cache_misses else "loaded")
+"""
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    (tmp_path / "tiny.py").write_text(TINY)
+    env = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    command = [sys.executable, "-B", tmp_path / "tiny.py"]
+    return lambda *limit: subprocess.check_output([*command, *limit], env=env, text=True).strip()
+
+
+def test_a_damaged_file_is_compiled_again_and_replaced(tiny, tmp_path):
+    assert tiny() == "2 compiled"
+    for ending, damage in ("nbc", lambda data: data[:500]), ("nbc", zeroed_middle), ("nbi", lambda data: data[:40]):
+        (file,) = tmp_path.rglob(f"*.{ending}")
+        file.write_bytes(damage(file.read_bytes()))
+        assert tiny() == "2 compiled"
+    assert tiny() == "2 loaded"
+
+
+def test_a_full_disk_stops_nothing_and_brings_back_no_older_code(tiny, tmp_path):
+    assert tiny("0") == tiny() == "2 compiled"
+    (tmp_path / "tiny.py").write_text(TINY.replace("x + 1", "x + 20"))
+    assert tiny("2000") == "21 compiled"  # room for the index, and not for the code
+    assert tiny() == "21 compiled"
+
+
 HELPERS = """
 from vot_trackers.numerics.simd import inline, kernel
 GAIN = 2

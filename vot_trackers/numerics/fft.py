@@ -6,6 +6,7 @@ is what makes this faster than a general library that takes one channel at a tim
 """
 
 import math
+import threading
 
 import numpy as np
 import scipy.fft
@@ -13,6 +14,8 @@ import scipy.fft
 from vot_trackers.core.types import Floats
 from vot_trackers.numerics.butterflies import STEP, get, line_pitch, put, transform, twiddles_for
 from vot_trackers.numerics.simd import NATIVE, allocate, item, kernel, load_native, store
+
+_THREAD = threading.local()
 
 
 def fast_size(least: float) -> int:
@@ -27,21 +30,24 @@ def forward(channels: Floats, window: Floats, corner: tuple[int, int] = (0, 0)) 
     """
     (rows, cols), lanes = window.shape, channels.shape[2]
     spectrum = allocate(rows * (cols + 2) * lanes).reshape(rows, -1, 2, lanes)
-    _forward(
-        channels, np.ascontiguousarray(window, np.float32), *corner, spectrum, 0, twiddles_for(rows), twiddles_for(cols)
-    )
+    forward_into(spectrum, 0, channels, np.ascontiguousarray(window, np.float32), corner)
     return spectrum
 
 
-def forward_into(spectrum: Floats, lane: int, channels: Floats, window: Floats) -> None:
+def forward_into(
+    spectrum: Floats, lane: int, channels: Floats, window: Floats, corner: tuple[int, int] = (0, 0)
+) -> None:
     """Write as many of `forward`'s lowest frequencies as `spectrum` holds, to its channels from `lane` on."""
-    _forward(channels, window, 0, 0, spectrum, lane, twiddles_for(len(window)), twiddles_for(window.shape[1]))
+    rows, cols = window.shape
+    work = _scratch((2 * max(rows, cols) + channels.shape[2] // NATIVE * spectrum.shape[1] * (rows + 1)) * STEP)
+    _forward(channels, window, corner, spectrum, lane, twiddles_for(rows), twiddles_for(cols), work)
 
 
 def inverse(spectrum: Floats) -> Floats:
     """The real maps that have this spectrum."""
     rows, half, _, lanes = spectrum.shape
-    return _inverse(spectrum, twiddles_for(rows), twiddles_for(2 * half - 2)).reshape(rows, -1, lanes)
+    work = _scratch((2 * max(rows, 2 * half) + rows * (half + 1)) * STEP)
+    return _inverse(spectrum, twiddles_for(rows), twiddles_for(2 * half - 2), work).reshape(rows, -1, lanes)
 
 
 def centred_on(spectrum: Floats, dx: float, dy: float) -> Floats:
@@ -49,15 +55,35 @@ def centred_on(spectrum: Floats, dx: float, dy: float) -> Floats:
     return _turn(spectrum, float(dx), float(dy)).reshape(spectrum.shape)
 
 
+def _scratch(size: int) -> Floats:
+    """Working memory that each thread keeps between transforms.
+
+    When it is freed along with a result of its own size, the allocator hands both back to the system. Fetching their
+    pages again then takes several times as long as the transform.
+    """
+    work: Floats | None = getattr(_THREAD, "work", None)
+    if work is None or len(work) < size:
+        work = _THREAD.work = allocate(size)
+    return work
+
+
 @kernel
 def _forward(
-    channels: Floats, window: Floats, top: int, left: int, spectrum: Floats, lane: int, down: Floats, across: Floats
+    channels: Floats,
+    window: Floats,
+    corner: tuple[int, int],
+    spectrum: Floats,
+    lane: int,
+    down: Floats,
+    across: Floats,
+    work: Floats,
 ) -> None:
     (height, width, lanes), (rows, cols), (kept, half, _, all_lanes) = channels.shape, window.shape, spectrum.shape
+    top, left = corner
     assert 0 <= top <= height - rows and 0 <= left <= width - cols
     assert lanes % NATIVE == 0 and lane + lanes <= all_lanes and kept <= rows and half <= cols // 2 + 1
     vectors, lines, pitch = lanes // NATIVE, 2 * max(rows, cols), line_pitch(rows)
-    work = allocate((lines + vectors * half * pitch) * STEP)
+    assert len(work) >= (lines + vectors * half * pitch) * STEP
     # Two real rows go through one complex transform, and are told apart by their symmetry.
     for row in range(0, rows, 2):
         for vector in range(vectors):
@@ -83,11 +109,12 @@ def _forward(
 
 
 @kernel
-def _inverse(spectrum: Floats, down: Floats, across: Floats) -> Floats:
+def _inverse(spectrum: Floats, down: Floats, across: Floats, work: Floats) -> Floats:
     rows, half, _, lanes = spectrum.shape
     cols, pitch = 2 * half - 2, line_pitch(half)
     lines, gain = 2 * max(rows, cols), np.float32(1 / (rows * cols))
-    channels, work = allocate(rows * cols * lanes), allocate((lines + rows * pitch) * STEP)
+    assert len(work) >= (lines + rows * pitch) * STEP
+    channels = allocate(rows * cols * lanes)
     # With its parts swapped before and after, the forward transform is the inverse one.
     for lane in range(0, lanes, NATIVE):
         for col in range(half):
