@@ -1,4 +1,8 @@
-"""The product of two small matrices. NumPy's would start threads, which cost more than such work does."""
+"""The product of two small matrices, for kernels and for the steps between them.
+
+At the trackers' sizes it is up to 1.3 times as fast as NumPy's on one thread (`python -m benchmarks.speed.numerics`).
+NumPy's would also wake BLAS's other threads, which can be prevented only for the whole of the user's process.
+"""
 
 import numpy as np
 

@@ -8,8 +8,13 @@ from numpy.typing import NDArray
 from vot_trackers.core.options import option
 from vot_trackers.core.types import Floats
 from vot_trackers.numerics.linear import product
-from vot_trackers.numerics.solvers import cholesky_solve
-from vot_trackers.trackers.shared.attentive import AttentiveOptions, AttentiveTracker, LocalModel, local_shifts
+from vot_trackers.trackers.shared.attentive import (
+    AttentiveOptions,
+    AttentiveTracker,
+    LocalModel,
+    local_shifts,
+    ridge_weights,
+)
 from vot_trackers.trackers.shared.window import Window
 
 
@@ -41,7 +46,7 @@ class BooleanAttention:
             histogram = np.bincount(levels[area].ravel(), minlength=count) / levels[self._domain].size
             mean += rate * (histogram[::-1].cumsum()[::-1] - mean)
         both = np.minimum.outer(self._all, self._all)  # how often two maps are true together
-        self.weights = cholesky_solve(both, self._inside, self._options.regularisation)
+        self.weights = ridge_weights(both, self._inside, self._options.regularisation)
 
     def respond(self, patch: Floats) -> Floats:
         """The mean of the attention map under the box, for each displacement."""

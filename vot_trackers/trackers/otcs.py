@@ -6,13 +6,13 @@ from vot_trackers.core.types import Floats, Shape
 from vot_trackers.numerics.linear import product
 from vot_trackers.numerics.response import gaussian
 from vot_trackers.numerics.simd import item, kernel
-from vot_trackers.numerics.solvers import cholesky_solve
 from vot_trackers.trackers.shared.attentive import (
     AttentiveOptions,
     AttentiveTracker,
     LocalModel,
     local_reach,
     local_shifts,
+    ridge_weights,
 )
 from vot_trackers.trackers.shared.window import Window
 
@@ -41,7 +41,7 @@ class ShiftFilter:
     def learn(self, patch: Floats, rate: float) -> None:
         samples = _shifted(patch, self._pool_rows, self._pool_cols, self._shape)
         _accumulate(self._moments, self._mean, samples, self._label, np.float32(rate))
-        self.weights = cholesky_solve(self._moments, self._mean, self._ridge)
+        self.weights = ridge_weights(self._moments, self._mean, self._ridge)
 
     def respond(self, patch: Floats) -> Floats:
         samples = _shifted(patch, self._pool_rows, self._pool_cols, self._shape)

@@ -7,7 +7,7 @@ import numpy as np
 
 from vot_trackers.core.options import option
 from vot_trackers.core.types import Complexes, Floats
-from vot_trackers.numerics.solvers import nonnegative_lasso
+from vot_trackers.numerics.simd import kernel
 from vot_trackers.trackers.mosse import Mosse, MosseFilter, MosseOptions, preprocess
 
 _USE_RATE = 0.05  # per frame, for the running mean of each template's weight
@@ -56,3 +56,30 @@ class Tboost(Mosse):
     def _template(self, patch: Floats) -> Floats:
         values = preprocess(patch, self._window).ravel()
         return values / (np.linalg.norm(values) + np.float32(1e-6))
+
+
+@kernel
+def nonnegative_lasso(atoms: Floats, signal: Floats, penalty: float) -> Floats:
+    """Minimise |signal - codes @ atoms|^2 / 2 + penalty * sum(codes) over codes >= 0, by coordinate descent."""
+    count, size = atoms.shape
+    gram, slope, codes = np.empty((count, count)), np.empty(count), np.zeros(count, np.float32)
+    for i in range(count):
+        for j in range(i + 2):
+            other, product = atoms[j] if j <= i else signal, np.float32(0)
+            for at in range(size):
+                product += atoms[i, at] * other[at]
+            if j <= i:
+                gram[i, j] = gram[j, i] = product
+            else:
+                slope[i] = product - penalty
+    for _ in range(1000):
+        largest = 0.0
+        for i in range(count):
+            change = max(slope[i] / gram[i, i], -codes[i]) if gram[i, i] > 0 else 0.0
+            codes[i] += change
+            for j in range(count):
+                slope[j] -= gram[i, j] * change
+            largest = max(largest, abs(change))
+        if largest < 1e-5:
+            break
+    return codes

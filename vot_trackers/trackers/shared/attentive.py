@@ -58,6 +58,13 @@ def local_shifts(window: Window, options: AttentiveOptions) -> tuple[NDArray[np.
     return np.ix_(*(np.arange(-reach, reach + 1) for reach in local_reach(window, options)))
 
 
+def ridge_weights(moments: Floats, mean: Floats, regularisation: float) -> Floats:
+    """Solve (moments + regularisation I) weights = mean."""
+    matrix = moments.astype(float)
+    matrix.ravel()[:: len(matrix) + 1] += regularisation
+    return np.linalg.solve(matrix, mean).astype(np.float32)
+
+
 @inline
 def _stretch(response: Floats, share: float) -> tuple[float, float]:
     """The offset and then the gain that take a response to 0..share."""
