@@ -81,9 +81,9 @@ def _srdcf_hog() -> Recipe:
 
 def _srdcf_gist() -> Recipe:
     from vot_trackers.features.gist import Gist
-    from vot_trackers.trackers.srdcf import Srdcf, SrdcfOptions
+    from vot_trackers.trackers.srdcf import Srdcf, SrdcfGistOptions
 
-    return lambda options: Srdcf(options, Gist((16, 8, 7)), 3.5), SrdcfOptions
+    return lambda options: Srdcf(options, Gist((16, 8, 7)), 3.5), SrdcfGistOptions
 
 
 def _srdcf_irs() -> Recipe:

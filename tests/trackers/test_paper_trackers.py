@@ -14,6 +14,7 @@ from tests.support.plain import cell_averages, history_weights, lanes_of, least_
 from tests.support.scenes import follow, render
 from vot_trackers.core.box import Box
 from vot_trackers.core.feature import pooled
+from vot_trackers.datasets.labels.groundtruth import bounds
 from vot_trackers.numerics.response import gaussian
 from vot_trackers.trackers.dsst import Dsst, DsstOptions
 from vot_trackers.trackers.mosse import MosseFilter, MosseOptions, preprocess
@@ -91,6 +92,27 @@ def test_srdcfs_grid_is_the_published_one(side, cell, cells):
     window = _search_window(Box(0, 0, side, side), SrdcfOptions())
     assert (window.cell, window.shape) == (cell, (cells, cells))
     assert window.target == pytest.approx((cells / 4, cells / 4))
+
+
+@pytest.mark.parametrize("sequence", ["ltir_horse", "ptb_airplane"])
+def test_srdcf_on_gist_leaves_a_cold_edge_for_the_target(real_data, sequence):
+    (clip,) = clips.load(real_data / "thermal" / sequence, length=60)
+    last = follow("SRDCF_GIST", clip.frames, bounds(clip.truth[0]))[-1]
+    assert last.box.overlap(Box(*bounds(clip.truth[-1]))) > 0.6
+
+
+def test_srdcf_on_gist_keeps_its_filter_off_a_cold_line_beside_the_target():
+    def frame(step):
+        pixels = texture((160, 200), 1, blur=1) / 40 + 70
+        pixels[106:108, 60:140] = pixels[40:106, 122:124] = 0
+        pixels[60:100, 84 - step : 116 - step] = SCENE[:40, :32] / 8 + 190
+        return pixels
+
+    def moved(**options):
+        return START.x - follow(vot_trackers.create("SRDCF_GIST", **options), [*map(frame, range(13))], START)[-1].box.x
+
+    assert moved() == pytest.approx(12, abs=2)
+    assert moved(start_steps=0) < 6
 
 
 def test_srdcfs_penalty_is_the_published_one():

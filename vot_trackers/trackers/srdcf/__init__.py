@@ -37,6 +37,14 @@ class SrdcfOptions(Options):
     scale_step: float = option(1.01, 1.001, 1.2, "ratio between scales (SRDCF code)")
     newton_steps: int = option(5, 0, 50, "steps of sub-grid refinement (SRDCF code)")
     solver_steps: int = option(4, 1, 200, "Gauss-Seidel sweeps per frame (SRDCF code)")
+    start_steps: int = option(0, 0, 2000, "more sweeps in the first frame (none in the SRDCF code)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SrdcfGistOptions(SrdcfOptions):
+    """Gist's logarithm can make a cold edge beside the target the strongest thing that the first guess sees."""
+
+    start_steps: int = option(400, 0, 2000, "more sweeps in the first frame (ours)")
 
 
 class Srdcf(Tracker):
@@ -51,7 +59,7 @@ class Srdcf(Tracker):
         label = gaussian_spectrum(window.shape, self.options.label_sigma * window.target_side)
         penalty = spatial_penalty(window, self.options)
         self._filter = SeidelFilter(label, penalty, self._feature.channels, self._sample(frame))
-        self._filter.solve(self.options.solver_steps)
+        self._filter.solve(self.options.solver_steps + self.options.start_steps)
 
     def _step(self, frame: Frame) -> float:
         # The response at each scale, its peak refined between the cells.

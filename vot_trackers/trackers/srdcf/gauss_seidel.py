@@ -5,7 +5,8 @@ channel-by-channel matrix X X^H and r that of X Y. They stand for the whole deca
 few Fourier terms, it ties each frequency to a few neighbours.
 
 A few sweeps stop far short of the minimum, and that is part of the algorithm: they keep the smoothness of the first
-guess. The exact minimum fits noise, and picks scales less steadily.
+guess. The exact minimum fits noise, and picks scales less steadily. But the first guess also puts weight on whatever is
+strong just outside the target, and that takes hundreds of sweeps to remove.
 """
 
 from typing import Any, NamedTuple
