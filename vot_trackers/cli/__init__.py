@@ -21,6 +21,7 @@ COMMANDS = {
     "results": "import or export results in a benchmark's own form",
     "show": "make a video of trackers against the truth",
     "track": "track targets in your own footage",
+    "review": "watch footage in the browser; click, correct and export its tracks",
     "train": "train the deep-IRS network and export its first layer",
 }
 # What a plain install leaves out on a platform for which TraX has no wheel.
@@ -59,7 +60,7 @@ def _tune(words: list[str]) -> None:
     """Searching the imported libraries for garbage, also at exit, and idle BLAS threads cost tenths of a second."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    if words[:1] in (["track"], ["run"]):
+    if words[:1] in (["track"], ["review"], ["run"]):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 

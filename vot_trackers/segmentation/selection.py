@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import Frame, checked_pixels
 from vot_trackers.core.levels import Levels
-from vot_trackers.core.tracker import checked_box as checked_box
+from vot_trackers.core.tracker import checked_box
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.segmentation.inputs import CONTEXT, SIDE
