@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.benchmarks import unpacked
 from tests.support.footage import box, film, write_folder, write_video
 from vot_trackers import InputError, open_frames
 from vot_trackers.datasets.importing import import_sequences
@@ -215,11 +214,6 @@ def test_mot_counts_pixels_from_0_where_cvat_exported_it_or_a_comment_says_so(tm
     (tmp_path / "a/gt/labels.txt").write_text("car\n")
     assert only(tmp_path / "a") == only(tmp_path / "b") == [0, 1, 2, 3]
     assert {mark.category for mark in read_marks(tmp_path / "a/gt/gt.txt")} == {"car"}
-
-
-@pytest.fixture(scope="module")
-def misplaced(real_data, tmp_path_factory):
-    return unpacked([real_data / "files/misplaced.tar.xz"], tmp_path_factory.mktemp("samples")) / "misplaced"
 
 
 @pytest.mark.parametrize(

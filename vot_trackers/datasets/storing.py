@@ -78,8 +78,9 @@ def _filled(frame: Pixels) -> Pixels:
     holes = np.isnan(frame).reshape(*frame.shape[:2], -1).any(axis=2)
     if not holes.any() or holes.all():
         return frame
-    _, nearest = cv2.distanceTransformWithLabels(holes.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    return frame[~holes][nearest - 1]  # Labels count the pixels that have a value, row by row.
+    mask = np.asarray(holes, np.uint8)
+    _, nearest = cv2.distanceTransformWithLabels(mask, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    return frame[~holes][np.asarray(nearest, np.intp) - 1]  # Labels count the pixels that have a value, row by row.
 
 
 def _limits(footage: Footage) -> tuple[float, float]:
