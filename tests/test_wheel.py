@@ -14,7 +14,7 @@ def test_plain_vot_commands_work_from_a_cold_wheel(tmp_path):
     source, home = tmp_path / "source", tmp_path / "my venv"
     for name in ("vot_trackers", "models", "workspace_templates"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("setup.cfg", "pyproject.toml", "README.md"):
+    for name in ("setup.cfg", "setup.py", "pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
     code, output = python("-m", "build", "--wheel", "--no-isolation", source)
     assert code == 0, output
