@@ -1,13 +1,18 @@
-"""Prints the CPU seconds of one API call on a video. `benchmarks.speed.commands` runs this file under each release."""
+"""Prints the CPU seconds of one piece of work, in a process of its own, for `benchmarks.speed.commands`."""
 
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import cv2
+from vot_trackers.datasets.labels.regions import bounds
 
 import vot_trackers
+from vot_trackers.datasets.labels.groundtruth import read_groundtruth
+from vot_trackers.footage.files.images import read_image
+from vot_trackers.rehearsal import rehearse
 
 
 def prepared(call: str, video: str, box: tuple[float, ...]) -> Callable[[], Any]:
@@ -40,8 +45,31 @@ def prepared(call: str, video: str, box: tuple[float, ...]) -> Callable[[], Any]
     }[call]
 
 
+def over_sequences(sequences: Path, names: list[str]) -> Callable[[], None]:
+    """One pass of each tracker over a workspace's sequences of one channel."""
+    clips = []
+    for truth in sequences.glob("*/groundtruth.txt"):
+        files = sorted(file for file in truth.parent.iterdir() if file.suffix in (".png", ".jpg"))
+        clips.append((files, bounds(read_groundtruth(truth)[0] or ())))
+    for name in names:
+        rehearse(name)
+
+    def follow() -> None:
+        for tracker in map(vot_trackers.create, names):
+            for (first, *later), box in clips:
+                tracker.init(read_image(first), box)
+                for file in later:
+                    tracker.update(read_image(file))
+
+    return follow
+
+
 if __name__ == "__main__":
-    work = prepared(sys.argv[1], sys.argv[2], tuple(map(float, sys.argv[3].split(","))))
+    call, source, *more = sys.argv[1:]
+    if call == "sequences":
+        work = over_sequences(Path(source), more)
+    else:
+        work = prepared(call, source, tuple(map(float, more[0].split(","))))
     start = time.process_time()
     work()
     print(time.process_time() - start)

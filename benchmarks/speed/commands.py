@@ -1,6 +1,6 @@
-"""CPU seconds of every command and API call, on a small and a large input, beside an earlier release (POSIX).
+"""CPU seconds of every command and API call, on a small and a large input (POSIX).
 
-A command's figure covers all its processes. The two releases take turns on each row.
+A command's figure covers all its processes. A run is also given as a multiple of reading its frames and tracking.
 """
 
 import argparse
@@ -11,11 +11,13 @@ import subprocess
 import sys
 import tempfile
 from fnmatch import fnmatch
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from vot_trackers import catalog
 from vot_trackers.datasets.labels.groundtruth import write_groundtruth
 from vot_trackers.footage import synthetic
 from vot_trackers.footage.files.images import write_image
@@ -26,7 +28,6 @@ class Job(NamedTuple):
     name: str
     words: str  # after `vot-trackers`, with the inputs' names in braces; empty for an API call
     after: str | None = None  # the job whose files it needs
-    released: bool = True  # whether release 0.1.0 has it
     sized: bool = True
 
 
@@ -45,47 +46,59 @@ JOBS = {
         Job("track TIRCF", f"{_TRACK} TIRCF"),
         Job("track DSST_HOG", f"{_TRACK} DSST_HOG"),
         Job("track --video", f"{_TRACK} DSST_HOG --video boxes.mp4"),
-        Job("show", "show space {sequence} TIRCF --video shown.mp4", "run TIRCF", released=False),
-        Job("results export", "results export space TIRCF exported", "run TIRCF", released=False),
-        Job("results import", "results import space COPY exported", "results export", released=False),
-        Job("score", "score custom space/sequences exported", "results export", released=False),
+        Job("show", "show space {sequence} TIRCF --video shown.mp4", "run TIRCF"),
+        Job("results export", "results export space TIRCF exported", "run TIRCF"),
+        Job("results import", "results import space COPY exported", "results export"),
+        Job("score", "score custom space/sequences exported", "results export"),
         Job("train", "train {patches} --epochs 1"),
-        *(Job(call, "") for call in ("create, init", "update", "view")),
-        *(Job(call, "", released=False) for call in ("open_frames", "track", "MultiTracker")),
+        *(Job(call, "") for call in ("create, init", "update", "view", "open_frames", "track", "MultiTracker")),
     ]
 }
-_WARM_UP = "from vot_trackers.entry.loop import rehearse; [rehearse(n) for n in ('TIRCF', 'DSST_HOG', 'MOSSE')]"
+_WARM_UP = "import sys; from vot_trackers.rehearsal import rehearse; [*map(rehearse, sys.argv[1:])]"
+_CALLS = str(Path(__file__).resolve().with_name("calls.py"))
 _SCENE, _ZOOM, _FILMED = synthetic.NAMES[0], 2, 125
 
 
 class Bench:
-    """One release at work on one size of input, in a folder of its own."""
+    """The jobs on one size of input, in a folder of their own."""
 
-    def __init__(self, python: str, folder: Path, inputs: dict[str, str]) -> None:
-        self._python, self._folder, self._inputs = os.path.abspath(python), folder, inputs
+    def __init__(self, folder: Path, inputs: dict[str, str]) -> None:
+        self._folder, self._inputs = folder, inputs
         self._done: set[str | None] = {None}
         folder.mkdir()
-        self._seconds("-c", _WARM_UP)
+        self._warm: set[str] = set()
 
     def time(self, job: Job) -> float:
         if job.after and job.after not in self._done:
             self.time(JOBS[job.after])
         self._done.add(job.name)
+        if cold_trackers := {*(_trackers(job) or ["TIRCF"])} - self._warm:
+            self._seconds("-c", _WARM_UP, *cold_trackers)
+            self._warm |= cold_trackers
         if not job.words:
-            script = str(Path(__file__).resolve().with_name("calls.py"))
-            return float(self._seconds(script, job.name, self._inputs["video"], self._inputs["box"])[1])
+            return float(self._seconds(_CALLS, job.name, self._inputs["video"], self._inputs["box"])[1])
         listed = self._folder / "space/sequences/list.txt"
         inputs = self._inputs | {"sequence": listed.read_text().splitlines()[0] if listed.exists() else ""}
         cold = {"NUMBA_CACHE_DIR": str(self._folder / "kernels")} if job.name == "first use" else {}
         return self._seconds("-m", "vot_trackers", *(word.format(**inputs) for word in job.words.split()), **cold)[0]
 
+    def bare(self, job: Job) -> float:
+        """The CPU seconds that a run's trackers need to read its frames and track, with nothing to load."""
+        return float(self._seconds(_CALLS, "sequences", "space/sequences", *_trackers(job))[1])
+
     def _seconds(self, *words: str, **variables: str) -> tuple[float, str]:
-        environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"} | variables
+        environment = os.environ | variables
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        done = subprocess.run([self._python, *words], cwd=self._folder, env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [sys.executable, *words], cwd=self._folder, env=environment, capture_output=True, text=True
+        )
         if done.returncode:
-            raise SystemExit(f"{self._python} {' '.join(words)} failed:\n{done.stderr}")
+            raise SystemExit(f"{' '.join(words)} failed:\n{done.stderr}")
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, done.stdout
+
+
+def _trackers(job: Job) -> list[str]:
+    return [word for word in job.words.split() if word in catalog.names()]
 
 
 def make_inputs(folder: Path, large: bool, data: Path | None) -> dict[str, str]:
@@ -115,31 +128,24 @@ def make_inputs(folder: Path, large: bool, data: Path | None) -> dict[str, str]:
 
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", metavar="PYTHON", help="the interpreter of a venv with release 0.1.0")
     parser.add_argument("--data", type=Path, help="the large data set (default: the synthetic scenes)")
     parser.add_argument("--only", action="append", metavar="GLOB", help="take only these rows; may be repeated")
     parser.add_argument("--size", choices=("small", "large"), help="take only this input")
     args = parser.parse_args(argv)
     jobs = [job for job in JOBS.values() if any(fnmatch(job.name, glob) for glob in args.only or ["*"])]
-    trains = [python for python in (sys.executable, args.release) if python and _has_torch(python)]
-    print(f"{'job':20} {'input':6} {'now':>8} {'0.1.0':>8} {'ratio':>6}")
+    print(f"{'job':20} {'input':6} {'seconds':>8}")
     for size in [args.size] if args.size else ["small", "large"]:
         with tempfile.TemporaryDirectory() as scratch:
-            inputs = make_inputs(Path(scratch, "inputs"), size == "large", args.data)
-            now = Bench(sys.executable, Path(scratch, "now"), inputs)
-            then = Bench(args.release, Path(scratch, "then"), inputs) if args.release else None
+            bench = Bench(Path(scratch, "work"), make_inputs(Path(scratch, "inputs"), size == "large", args.data))
             for job in jobs:
-                if (size == "large" and not job.sized) or (job.name == "train" and sys.executable not in trains):
+                if (size == "large" and not job.sized) or (job.name == "train" and not find_spec("torch")):
                     continue
-                line = f"{job.name:20} {size if job.sized else '':6} {(new := now.time(job)):8.4f}"
-                if then and job.released and (job.name != "train" or args.release in trains):
-                    line += f" {(old := then.time(job)):8.4f} {old / new:6.1f}"
+                line = f"{job.name:20} {size if job.sized else '':6} {(seconds := bench.time(job)):8.4f}"
+                if job.after == "workspace" and size == "large":
+                    line += (
+                        f"  {seconds / (bare := bench.bare(job)):.1f} times the {bare:.1f} s of reading and tracking"
+                    )
                 print(line, flush=True)
-
-
-def _has_torch(python: str) -> bool:
-    script = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('torch'))"
-    return subprocess.run([python, "-c", script]).returncode == 0
 
 
 if __name__ == "__main__":
