@@ -4,6 +4,8 @@ import argparse
 import shlex
 from pathlib import Path
 
+from vot_trackers.toolkit import releases
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, dest="action", metavar="import|export")
@@ -24,9 +26,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action.add_argument("--force", action="store_true", help=force)
         if name == "import":
             action.add_argument("--thermal-only", action="store_true", help="mark the tracker so on an RGB-T set")
+        else:
+            action.add_argument("--challenge", action="store_true", help="write Anti-UAV's tab-separated rows")
 
 
 def run(args: argparse.Namespace) -> int:
+    releases.require()
     from vot_trackers.toolkit.exchange import transfer  # Here, so that --help need not load the toolkit.
 
     where = args.folder, args.tracker, args.path, args.experiment
@@ -35,6 +40,6 @@ def run(args: argparse.Namespace) -> int:
         print(f"Imported {args.tracker} on {count} sequence{'s' * (count != 1)}.")
         print(f"Next: vot-trackers run {shlex.quote(str(args.folder))} {args.tracker}")
     else:
-        count = transfer.export_results(*where, force=args.force)
+        count = transfer.export_results(*where, force=args.force, challenge=args.challenge)
         print(f"Wrote {args.tracker} on {count} sequence{'s' * (count != 1)} to {args.path}.")
     return 0

@@ -1,4 +1,4 @@
-"""Results into a workspace and out of it, and the video of them. Every way to score them gives the same numbers."""
+"""Results into a workspace and out of it. Every way to score them gives the same numbers."""
 
 import json
 import shutil
@@ -10,12 +10,12 @@ from vot.tracker import Results, Trajectory
 from vot.utilities.cli import do_analysis
 from vot.workspace import LocalStorage
 
-import vot_trackers
 from tests.support.benchmarks import BOXES, COUNT, GONE, NAMES, write_rows, write_set
 from tests.support.footage import contents
 from tests.support.results import command
 from vot_trackers.cli import main
 from vot_trackers.datasets.benchmarks import BENCHMARKS
+from vot_trackers.toolkit.exchange.scoring import score_files
 from vot_trackers.toolkit.workspace.creating import make_workspace
 
 
@@ -32,7 +32,7 @@ def prepared(tmp_path, template):
     """A workspace with results of `Mine`, which strays, and has no confidence where Anti-UAV's target is absent."""
     make_workspace(folder := tmp_path / "w", template, write_set(tmp_path / "set", template))
     with (folder / "trackers.ini").open("a") as file:
-        file.write("\n[Mine]\nprotocol = traxpython\ncommand = mine\n")
+        file.write("\n[Mine]\nprotocol = traxpython\ncommand = mine\ntags = thermal_only\n")
     rng, forward = np.random.default_rng(0), range(COUNT)
     runs = {"00000000": forward, "00000020": forward[::-1]} if template == "vot-rgbt2020" else {"001": forward}
     for name in NAMES:
@@ -40,7 +40,8 @@ def prepared(tmp_path, template):
             trajectory = Trajectory(COUNT)
             for row, frame in enumerate(frames):
                 box = Rectangle(*(BOXES[frame] + rng.normal(0, 2, 4)).round(4))
-                trajectory.set(row, box if row else Special(1), {"confidence": 0.2 if frame in forward[GONE] else 0.9})
+                properties = {"confidence": 0.2 if frame in forward[GONE] else 0.9, "time": 0.004 if row else 1}
+                trajectory.set(row, box if row else Special(1), properties)
             trajectory.write(Results(LocalStorage(str(folder / "results/Mine/baseline" / name))), f"{name}_{ending}")
     return folder
 
@@ -71,6 +72,7 @@ def test_the_analysis_an_export_and_its_import_agree(tmp_path, capsys, template,
     theirs = record(folder, "Theirs")
     for each in (own, theirs):
         assert scored == pytest.approx({key: each.get(key, each.get("auc")) for key in scored}, abs=1e-9)
+    assert own["fps"] == pytest.approx(250) and theirs["fps"] == pytest.approx(250)
     assert 0.3 < scored.get("success", scored.get("accuracy")) < 0.9
     rgbt = template not in ("ptb-tir", "lsotb-tir", "otb")
     assert (own.get("thermal_only", False), theirs.get("thermal_only", False)) == (rgbt, False)
@@ -109,6 +111,68 @@ def test_a_workspace_of_the_first_release_still_knows_its_origin(tmp_path, moved
     assert (tmp_path / "out/car.txt").read_text().startswith("11,11,16,16\n")
 
 
+def test_the_anti_uav_challenge_gets_four_numbers_with_tabs_on_every_row(tmp_path, capsys):
+    folder, out = prepared(tmp_path, "anti-uav"), tmp_path / "out"
+    assert cli("results", "export", folder, "Mine", out, "--challenge") == 0
+    assert sorted(contents(out)) == ["blue_car.txt", "car.txt"]
+    rows = np.loadtxt(out / "car.txt", delimiter="\t")
+    assert rows.shape == (COUNT, 4) and not rows[GONE].any()
+    capsys.readouterr()
+    assert cli("score", "anti-uav", tmp_path / "set", out, "--json") == 0
+    scored = json.loads(capsys.readouterr().out)["out"]["penalised_accuracy"]
+    assert scored == pytest.approx(record(folder, "Mine")["penalised_accuracy"])
+    assert cli("results", "export", prepared(tmp_path / "2", "gtot"), "Mine", out, "--challenge") == 1
+
+
+def test_one_repetition_from_elsewhere_is_ranked_with_its_times(tmp_path, capsys):
+    folder, theirs = prepared(tmp_path, "vot-tir2016"), tmp_path / "theirs"
+    for name in NAMES:
+        write_rows(theirs / name / f"{name}_001.txt", BOXES)
+        (theirs / name / f"{name}_time.txt").write_text("0.02,0,0\r\n" * COUNT)
+    assert cli("results", "import", folder, "Theirs", theirs) == cli("run", folder, "Theirs") == 0
+    assert record(folder, "Theirs")["fps"] == pytest.approx(50)
+    assert cli("score", "vot-tir2016", tmp_path / "set", f"A:b=1={theirs}", "--eao", "2-9", "--json") == 0
+    assert '"A:b=1"' in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "fps"),
+    [
+        ("car_time.txt", "9\n" + "0.1\n" * (COUNT - 1), 10),
+        ("times/car_time.txt", "\ufeffseconds\n" + "0.1\n" * (COUNT - 1), 10),
+        ("car_time.txt", "0.1\n" * 3, None),
+        ("car_time.txt", "slow\n" * COUNT, None),
+    ],
+)
+def test_times_beside_a_result_are_read_or_reported(tmp_path, caplog, file, text, fps):
+    write_rows(tmp_path / "T/car.txt", BOXES)
+    (tmp_path / "T/times").mkdir()
+    (tmp_path / "T" / file).write_text(text, "utf-8")
+    (entry,) = score_files("gtot", write_set(tmp_path / "set", "gtot"), [tmp_path / "T"], ["car"]).entries
+    assert entry.value("fps") == pytest.approx(fps) and ("times are left out" in caplog.text) == (fps is None)
+
+
+def test_score_takes_names_and_the_interval_of_eao(tmp_path, capsys):
+    data, out = write_set(tmp_path / "set", "vot-tir2016"), tmp_path / "rate=1"
+    for name in NAMES:
+        write_rows(path := out / f"{name}_001.txt", BOXES)
+        path.write_text("".join(path.read_text().splitlines(True)[:11]) + "2\n" + "0\n" * (COUNT - 12))
+
+    def eao(*words):
+        assert cli("score", "vot-tir2016", data, out, f"Ours, v2={out}", "--json", *words) == 0
+        found = json.loads(capsys.readouterr().out)
+        assert found["rate=1"] == found["Ours, v2"]
+        return found["rate=1"]["eao"]
+
+    assert eao("--eao", "20-20") == pytest.approx(eao("--eao", "2-5") / 2, abs=0.03)
+    for words, cause in (
+        (("vot-tir2016", data, out, "--eao", "9-2"), "1 <= low <= high"),
+        (("gtot", data, out, "--eao", "2-9"), "has no EAO"),
+        (("gtot", data, "Mine=nowhere"), "neither a folder nor NAME=PATH"),
+    ):
+        assert cli("score", *words) == 1 and cause in capsys.readouterr().err
+
+
 def test_nothing_is_replaced_or_half_imported(tmp_path, capsys):
     folder, out = prepared(tmp_path, "gtot"), tmp_path / "out"
     assert cli("results", "export", folder, "Mine", out) == 0
@@ -129,22 +193,3 @@ def test_nothing_is_replaced_or_half_imported(tmp_path, capsys):
     assert cli("results", "export", folder, "Mine", out, "--force") == 0
     assert cli("results", "import", folder, "Theirs", out, "--force") == 0
     assert (folder / "superseded/Theirs@imported-1/baseline/car/published.json").is_file()
-
-
-def test_show_draws_the_truth_and_each_tracker(tmp_path, capsys):
-    folder, video = prepared(tmp_path, "gtot"), tmp_path / "new/out.mp4"
-    assert cli("show", folder, "car", "--video", video) == 0
-    frames = list(vot_trackers.open_frames(video))
-    blue, green, red = np.moveaxis(frames[10].astype(int), 2, 0)
-    zoom = frames[0].shape[1] / 96
-    x, y, w, h = (BOXES[10] * zoom).astype(int)
-    assert len(frames) == COUNT and (green - red > 80)[y + h - 2 : y + h + 2, x : x + w].any(axis=0).mean() > 0.8
-    assert (red - np.maximum(blue, green) > 80)[y - 40 : y + h + 40, x - 40 : x + w + 40].sum() > 200
-    (tmp_path / "holiday.mp4").write_bytes(b"mine")
-    for words, cause in (
-        (("bus", "--video", video), "no sequence 'bus'; the choices are blue_car, car"),
-        (("car", "MOSSE", "--video", video), "MOSSE cannot be shown: no results"),
-        (("car", "--video", tmp_path / "holiday.mp4"), "did not write"),
-    ):
-        assert cli("show", folder, *words) == 1 and cause in capsys.readouterr().err
-    assert len(list(vot_trackers.open_frames(video))) == COUNT

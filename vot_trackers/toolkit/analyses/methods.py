@@ -1,7 +1,7 @@
 """The ways to score a field of trackers. The toolkit's analyses and `vot-trackers score` are shells around these."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +42,12 @@ class Method:
     def score(self, truths: list[Truth], field: Field) -> list[Any]:
         raise NotImplementedError
 
+    def with_eao(self, interval: tuple[int, int] | None) -> "Method":
+        """The same method, with this interval for EAO if one is given."""
+        if interval:
+            raise InputError("this benchmark has no EAO, which needs restarts or anchors; leave --eao out")
+        return self
+
     def course(self, run: Run, truth: Truth) -> tuple[np.ndarray, np.ndarray]:
         """For each row of a run: its overlap, NaN where there is none to show, and whether the tracker fails there."""
         overlap = onepass.compare(run, truth)[0]
@@ -60,6 +66,9 @@ class _WithEao(Method):
     @property
     def headline(self) -> str:
         return "eao"
+
+    def with_eao(self, interval: tuple[int, int] | None) -> Method:
+        return replace(self, low=interval[0], high=interval[1]) if interval else self
 
     def lengths(self, truths: list[Truth]) -> tuple[int, int]:
         return (self.low, self.high) if self.low and self.high else eao.estimate_interval([*map(len, truths)])

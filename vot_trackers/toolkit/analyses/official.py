@@ -34,10 +34,13 @@ def as_published(run: Run, truth: Truth, claims_absence: bool) -> Answers:
 
 def read_results(path: Path, rules: Rules, truth: Truth) -> Answers:
     """A number of rows that the benchmark's toolkit would refuse is an error."""
-    answers = read_answers(path, truth.first_published, rules.rounds_corners)
     rows, step = (len(truth.labels.boxes), truth.labels.step) if truth.labels else (len(truth) + truth.skipped, 1)
+    frames, claims = (rows - 1) * step + 1, "state_accuracy" in rules.measures
+    answers = read_answers(
+        path, truth.first_published, rules.rounds_corners, origin=truth.origin, claims_absence=claims, frames=frames
+    )
     missing = rows - len(answers.boxes[::step])
-    words = f"{path} has {len(answers.boxes)} rows for {(rows - 1) * step + 1} frames"
+    words = f"{path} has {len(answers.boxes)} rows for {frames} frames"
     if missing > rules.missing_rows or (missing < 0 and not rules.spare_rows):
         raise InputError(words)
     if missing:

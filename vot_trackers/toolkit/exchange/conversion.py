@@ -1,5 +1,6 @@
 """Results that were made elsewhere, as the toolkit's trajectories with pixels from 0."""
 
+import math
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -12,8 +13,10 @@ from vot.workspace import LocalStorage
 from vot_trackers.datasets.labels.published import Answers
 from vot_trackers.datasets.labels.results import files_under, find_results, origin_of, read_answers
 from vot_trackers.errors import InputError
+from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.analyses import methods, official
 from vot_trackers.toolkit.analyses.runs import START, Truth
+from vot_trackers.toolkit.exchange import times
 from vot_trackers.toolkit.store.trajectories import UNREADABLE, as_boxes, moved
 
 FIRST = "_001"  # what the name of the first repetition ends with
@@ -44,33 +47,34 @@ class Foreign:
         lengths = lengths or dict.fromkeys([FIRST, *(e for e in sorted(stored) if len(e) == len(FIRST))], len(truth))
         if missing := [ending for ending in lengths if ending not in stored]:
             raise InputError(f"{self._folder} has no results for {name}: {name}{missing[0]}.txt is missing")
-        return {ending: _read(stored[ending], length, truth) for ending, length in lengths.items()}
+        return {ending: _read(stored[ending], name, length, truth) for ending, length in lengths.items()}
 
     def _one_pass(self, name: str, truth: Truth) -> Trajectory:
+        path, frames = self._files[name], len(truth) + truth.skipped
         if isinstance(self._method, methods.Official):
-            answers = self.published[name] = official.read_results(
-                self._files[name], self._method.benchmark.rules, truth
-            )
+            answers = self.published[name] = official.read_results(path, self._method.benchmark.rules, truth)
             origin = truth.origin
         else:
-            answers = read_answers(path := self._files[name], truth.first_published)
-            if len(answers.boxes) != len(truth) + truth.skipped:
-                raise InputError(f"{path} has {len(answers.boxes)} rows for {len(truth) + truth.skipped} frames")
+            answers = read_answers(path, truth.first_published, origin=truth.origin, frames=frames)
+            if len(answers.boxes) != frames:
+                raise InputError(f"{path} has {len(answers.boxes)} rows for {frames} frames")
             origin = origin_of(answers.boxes[truth.skipped], truth.boxes[0], truth.origin)
-        trajectory = Trajectory(len(truth))
-        for frame, box in enumerate((answers.boxes[truth.skipped :][: len(truth)] - [origin, origin, 0, 0]).tolist()):
+        rows, trajectory = slice(truth.skipped, frames), Trajectory(len(truth))
+        for frame, box in enumerate((answers.boxes[rows] - [origin, origin, 0, 0]).tolist()):
             if np.isfinite(box).all() and min(box[2:]) > 0:
                 trajectory.set(frame, Rectangle(*box))
         trajectory.set(0, Special(START))
+        for key, values in (("time", times.timed(answers, path, name).seconds), ("confidence", answers.confidence)):
+            _add_property(trajectory, key, None if values is None else values[rows])
         return trajectory
 
 
-def _read(path: Path, length: int, truth: Truth) -> Trajectory:
+def _read(path: Path, sequence: str, length: int, truth: Truth) -> Trajectory:
     """Text counts pixels as the data set does. The binary form is a workspace's, and counts from 0."""
     try:
         read = Trajectory.read(Results(LocalStorage(str(path.parent))), path.stem)
         rows = [(region, read.properties(frame)) for frame, region in enumerate(read.regions())]
-        if any(region is None for region, _ in rows):
+        if not all(compat.is_region(region) for region, _ in rows):
             raise ValueError("a line that is no region")
     except UNREADABLE as error:
         raise InputError(f"{path} is damaged, or not a trajectory of the VOT toolkit ({error})") from None
@@ -80,4 +84,13 @@ def _read(path: Path, length: int, truth: Truth) -> Trajectory:
     trajectory = Trajectory(length)
     for frame, (region, properties) in enumerate(rows):
         trajectory.set(frame, moved(region, -origin) if frame else Special(START), properties)
+    ending = path.stem.removeprefix(sequence)
+    if "time" not in trajectory.properties() and len(ending) == len(FIRST):
+        _add_property(trajectory, "time", times.read_seconds(path, sequence, length, int(ending[1:])))
     return trajectory
+
+
+def _add_property(trajectory: Trajectory, key: str, values: np.ndarray | None) -> None:
+    for frame, value in enumerate(() if values is None else values.tolist()):
+        if math.isfinite(value):
+            trajectory.set(frame, trajectory.region(frame), {key: value})

@@ -26,10 +26,10 @@ _log = logging.getLogger(__name__)
 
 
 def of_template(
-    template: str, top: Path, trackers: dict[str, Path], only: Sequence[str]
+    template: str, top: Path, trackers: dict[str, Path], only: Sequence[str], eao: tuple[int, int] | None
 ) -> tuple[methods.Method, list[Truth], methods.Field]:
     (experiment,) = Stack.read(str(TEMPLATES / template / "stack.yaml"))
-    (method,) = methods_for(experiment)
+    method = methods_for(experiment)[0].with_eao(eao)
     found = find_targets(top)
     if len(targets := {target.name: (folder, target) for folder, target in found}) < len(found):
         raise InputError(f"{top} holds two sequences of the same name; give one of their folders")

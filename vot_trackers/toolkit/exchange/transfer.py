@@ -12,16 +12,18 @@ from vot.experiment import Experiment
 from vot.tracker import Results, is_valid_identifier
 from vot.workspace import LocalStorage, Workspace
 
+from vot_trackers.atomic import write_whole
 from vot_trackers.datasets.labels.results import write_answers
 from vot_trackers.errors import InputError
-from vot_trackers.toolkit.analyses import methods, official
+from vot_trackers.toolkit.analyses import methods, official, speed
 from vot_trackers.toolkit.analyses.runs import TRACKED, Run, Truth
+from vot_trackers.toolkit.exchange import times
 from vot_trackers.toolkit.exchange.conversion import Foreign
 from vot_trackers.toolkit.plugins import THERMAL_ONLY, methods_for
 from vot_trackers.toolkit.running import experiments
-from vot_trackers.toolkit.store.atomic import write_whole
+from vot_trackers.toolkit.running.efo import REFERENCE_PROPERTY
 from vot_trackers.toolkit.store.trajectories import anchor_runs, choose_experiment, load_runs, load_scene
-from vot_trackers.toolkit.workspace.loading import load_workspace, resolve_trackers
+from vot_trackers.toolkit.workspace.loading import append_sections, load_workspace, resolve_trackers
 from vot_trackers.toolkit.workspace.paths import SUPERSEDED
 
 
@@ -70,9 +72,17 @@ def import_results(
 
 
 def export_results(
-    folder: Path, name: str, target: Path, experiment_name: str | None = None, force: bool = False
+    folder: Path,
+    name: str,
+    target: Path,
+    experiment_name: str | None = None,
+    force: bool = False,
+    challenge: bool = False,
 ) -> int:
-    """Write one tracker's results into the folder `target`, and return the number of sequences."""
+    """Write one tracker's results into the folder `target`, and return the number of sequences.
+
+    `challenge` gives the form of Anti-UAV's challenge, in place of that of its benchmark.
+    """
     workspace = load_workspace(folder)
     experiment, method = _experiment(workspace, experiment_name)
     tracker, *others = resolve_trackers(workspace, [name])
@@ -85,8 +95,10 @@ def export_results(
     pattern, claims = "{sequence}.txt", False
     if isinstance(method, methods.Official):
         benchmark, paired = method.benchmark, all(s.metadata("visible_channel") for s in sequences.values())
-        pattern = (paired and benchmark.paired_result_file) or benchmark.result_file
+        pattern = (paired and not challenge and benchmark.paired_result_file) or benchmark.result_file
         claims = benchmark.claims_absence
+    if challenge and not claims:
+        raise InputError("--challenge is for workspaces of the template anti-uav; others have one form only")
     with tempfile.TemporaryDirectory(prefix="vot-trackers-") as scratch:
         for published, sequence in sequences.items():
             scene = load_scene(sequence)
@@ -96,8 +108,7 @@ def export_results(
                 raise InputError(f"{tracker.reference} cannot be exported: {error}") from None
             if isinstance(method, methods.Official | methods.OnePass):
                 path = Path(scratch, pattern.format(sequence=published, tracker=tracker.reference))
-                path.parent.mkdir(exist_ok=True)
-                write_answers(path, official.as_published(runs[0], scene.truth, claims), claims)
+                _write_one_pass(path, runs[0], scene.truth, claims, challenge)
             else:
                 _write_trajectories(Path(scratch, experiment.identifier, published), runs, scene.truth)
         moves = {path: target / path.relative_to(scratch) for path in Path(scratch).rglob("*") if path.is_file()}
@@ -124,17 +135,20 @@ def _by_published_name(sequences: list[Sequence]) -> dict[str, Sequence]:
 
 
 def _add_section(folder: Path, name: str, thermal_only: bool) -> None:
-    registry = folder / "trackers.ini"
-    before = registry.read_bytes() if registry.exists() else b""
-    section = (
-        f"\n# Results that were made elsewhere.\n[{name}]\ncommand =\n" + f"tags = {THERMAL_ONLY}\n" * thermal_only
-    )
-    write_whole(registry.resolve(), before + section.encode())
-    if name not in Workspace.load(str(folder)).registry:
-        write_whole(registry.resolve(), before)
-        raise InputError(
-            f"config.yaml does not list {registry}; add [{name}] with an empty `command =` to its registry"
-        )
+    section = f"\n# Results that were made elsewhere.\n[{name}]\ncommand =\n"
+    append_sections(folder, {name: section + f"tags = {THERMAL_ONLY}\n" * thermal_only})
+
+
+def _write_one_pass(path: Path, run: Run, truth: Truth, claims_absence: bool, challenge: bool) -> None:
+    path.parent.mkdir(exist_ok=True)
+    answers = official.as_published(run, truth, claims_absence)
+    if challenge:  # Its script takes four zeros for an absent target.
+        np.savetxt(path, np.where(answers.claims[:, None], 0, np.nan_to_num(answers.boxes)), "%.10g", "\t")
+        return
+    write_answers(path, answers, claims_absence, fps=speed.fps([[run]]))
+    if path.suffix != ".mat":
+        seconds = np.r_[np.zeros(truth.skipped), run.seconds]
+        times.write_seconds(path.parent / times.FOLDER, path.stem, [seconds])
 
 
 def _write_trajectories(folder: Path, runs: list[Run], truth: Truth) -> None:
@@ -145,9 +159,12 @@ def _write_trajectories(folder: Path, runs: list[Run], truth: Truth) -> None:
         boxes = np.nan_to_num(truth.in_origin(run.boxes)).tolist()
         rows = (",".join(map(repr, b)) if s == TRACKED else str(s) for s, b in zip(run.states, boxes, strict=True))
         (folder / f"{stem}.txt").write_text("".join(f"{row}\n" for row in rows))
-        if run.confidence is not None and np.isfinite(run.confidence).any():
-            values = ("" if np.isnan(value) else repr(value) for value in run.confidence.tolist())
-            (folder / f"{stem}_confidence.value").write_text("".join(f"{value}\n" for value in values))
-    if runs[0].frames is None and np.isfinite(runs[0].seconds).any():
-        seconds = np.nan_to_num([run.seconds for run in runs]).T
-        np.savetxt(folder / f"{folder.name}_time.txt", seconds, "%.6f", ",")
+        properties = {"confidence": run.confidence, REFERENCE_PROPERTY: run.reference}
+        if run.frames is not None:  # Runs from anchors differ in length, and cannot share a table.
+            properties["time"] = run.seconds
+        for key, values in properties.items():
+            if values is not None and np.isfinite(values).any():
+                lines = ("\n" if np.isnan(value) else f"{value!r}\n" for value in values.tolist())
+                (folder / f"{stem}_{key}.value").write_text("".join(lines))
+    if runs[0].frames is None:
+        times.write_seconds(folder, folder.name, [run.seconds for run in runs])
