@@ -11,6 +11,7 @@ from vot.tracker import Registry, TrackerException
 import vot_trackers
 from tests.support.workspaces import ROOT, clip, configure, python, regions, vot, write_clip
 from vot_trackers.entry import COMPILE_PROPERTY
+from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.workspace import registry, sections
 
 FRAMES, BOXES = clip(8)
@@ -25,14 +26,15 @@ def sequence_of(folder, frames=FRAMES, channel="color"):
 def runtime(tmp_path, name, **keys):
     shutil.copy(ROOT / "trackers.ini", tmp_path)
     configure(tmp_path, name, **{"python": registry.INTERPRETER, **keys})
-    return Registry([str(tmp_path)])[name].runtime()
+    compat.repair_release()
+    return compat.SingleTarget(Registry([str(tmp_path)])[name].runtime())
 
 
 def answers(session, sequence, start=None):
     statuses = [session.initialize(sequence.frame(0), start or Rectangle(*BOXES[0]))]
     statuses += [session.update(sequence.frame(n)) for n in range(1, len(sequence))]
-    assert not any(COMPILE_PROPERTY in status.properties for (status,), _ in statuses)
-    return [(*_box(status.region), float(status.properties["confidence"])) for (status,), _ in statuses[1:]]
+    assert not any(COMPILE_PROPERTY in status.properties for status, _ in statuses)
+    return [(*_box(status.region), float(status.properties["confidence"])) for status, _ in statuses[1:]]
 
 
 def _box(region):
@@ -97,25 +99,20 @@ def test_options_arrive_through_the_environment_too(tmp_path):
     assert not np.allclose(got, expected("DSST_RAW"), atol=1e-3)
 
 
-def test_options_that_the_toolkit_drops_are_read_from_the_section_that_its_command_names(tmp_path):
-    script = (  # It launches its first tracker as toolkit 0.9 does.
-        "import sys, vot.dataset, vot.tracker\n"
-        "tracker, clip = vot.tracker.Registry(['.'])[sys.argv[1]], vot.dataset.load_sequence(sys.argv[-1])\n"
+def test_a_toolkit_without_our_plugin_that_drops_options_is_refused(tmp_path):
+    script = (
+        "import sys, vot.dataset, vot.tracker as t\n"
+        "tracker, clip = t.Registry(['.'])[sys.argv[1]], vot.dataset.load_sequence('clip')\n"
         "tracker.describe()['arguments'].clear()\n"
         "with tracker.runtime() as runtime:\n"
-        "    runtime.initialize(clip.frame(0), clip.groundtruth(0))\n"
-        "    for n in range(1, len(clip)):\n"
-        "        (status,), _ = runtime.update(clip.frame(n))\n"
-        "        print(status.region, status.properties['confidence'], sep=',')"
+        "    runtime.initialize(clip.frame(0), [t.ObjectStatus(clip.groundtruth(0), {})])"
     )
     sequence_of(tmp_path / "clip")
-    keys = {"protocol": "traxpython", "command": "vot_trackers.entry.dsst_raw", "python": registry.INTERPRETER}
+    keys = {"protocol": "traxpython", "command": "vot_trackers.entry.mosse", "python": registry.INTERPRETER}
     configure(tmp_path, "PLAIN", **keys)
     configure(tmp_path, "QUICK", **keys, arg_learning_rate="0.9")
-    got = np.loadtxt(python("-c", script, "QUICK", tmp_path / "clip", cwd=tmp_path)[1].splitlines(), delimiter=",")
-    np.testing.assert_allclose(got, expected("DSST_RAW", learning_rate=0.9), atol=1e-3)
-    assert not np.allclose(got, expected("DSST_RAW"), atol=1e-3)
-    assert "which of PLAIN, QUICK" in python("-c", script, "QUICK", "PLAIN", tmp_path / "clip", cwd=tmp_path)[1]
+    assert python("-c", script, "PLAIN", cwd=tmp_path)[0] == 0
+    assert "[QUICK] has `arg_` lines, and this toolkit sent none" in python("-c", script, "QUICK", cwd=tmp_path)[1]
 
 
 def two_channels(folder, lines="channels.color=color/%08d.png\nchannels.ir=ir/%08d.png\n"):
@@ -135,11 +132,11 @@ def test_a_toolkit_without_our_plugin_gets_the_thermal_track_unless_told_otherwi
 def test_stray_output_stays_off_the_pipe_and_shows_after_a_crash(tmp_path):
     (tmp_path / "noisy.py").write_text(
         "import os\n"
-        "from vot_trackers.entry import loop\n"
-        "def read(path, real=loop.read_image):\n"
+        "from vot_trackers.entry import channels, loop\n"
+        "def read(path, real=channels.read_image):\n"
         "    print('Linköping', end=''), os.write(2, b'\\xff')\n"
         "    return real(path) if path.name != '00000008.png' else 1 / 0\n"
-        "loop.read_image = read\n"
+        "channels.read_image = read\n"
         "loop.serve('MOSSE')\n",
         encoding="utf-8",
     )

@@ -67,6 +67,13 @@ def configure(folder, section, **keys):
         config.write(file)
 
 
+def add_class(folder, section, source, **keys):
+    """A section for the class `Mine` of the source."""
+    (folder / f"{section.lower()}.py").write_text(source)
+    script = {"protocol": "traxpython", "command": "vot_trackers.entry.custom"}
+    configure(folder, section, **script, env_vot_trackers_class=f"{section.lower()}:Mine", **keys)
+
+
 def add_other(folder, section="OTHER", **keys):
     """Another's tracker, which never moves. It notes each start, and waits while the notes have a `.hold` file."""
     (folder / "other.py").write_text(OTHER)

@@ -1,18 +1,18 @@
 """What `toolkit/compat.py` needs of the toolkit's insides. A failure here names what a new toolkit has changed."""
 
 import re
-from importlib.metadata import version
 
+import numpy as np
 import pytest
 from vot.dataset import BasedSequence, SequenceData
 from vot.experiment import Experiment
 from vot.experiment.multirun import SupervisedExperiment, UnsupervisedExperiment
-from vot.region import Special
+from vot.region import Mask, Polygon, Special
 from vot.tracker import TrackerException, Trajectory
 from vot.workspace import Workspace
 
 from tests.support.workspaces import ROOT, add_other, configure, python, regions, workspace_of
-from vot_trackers.toolkit import compat
+from vot_trackers.toolkit import compat, releases
 
 HELLO = "@@TRAX:hello trax.version=4 trax.channels=color trax.image=path trax.region=rectangle"
 
@@ -31,8 +31,14 @@ def parts(folder, tracker="OTHER"):
     return workspace.stack["baseline"], workspace.registry[tracker], workspace.dataset["a"]
 
 
-def test_the_toolkit_is_pinned_to_the_release_under_test():
-    assert f"vot-toolkit=={version('vot-toolkit')}" in (ROOT / "setup.cfg").read_text()
+def test_the_known_good_release_is_pinned():
+    assert f"vot-toolkit=={releases.SUPPORTED[0]}" in (ROOT / "setup.cfg").read_text()
+
+
+def test_a_polygon_and_a_mask_have_a_bounding_box():
+    shapes = Polygon([(2, 3), (8, 1), (6, 9)]), Mask(np.ones((5, 4), np.uint8), (10, 20))
+    found = [(box.x, box.y, box.width, box.height) for box in map(compat.bounding_box, shapes)]
+    assert found == [(2, 1, 6, 8), (10, 20, 3, 4)]
 
 
 def test_the_results_folder_is_where_the_toolkit_writes(stock):

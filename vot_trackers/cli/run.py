@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from vot_trackers.errors import InputError
+from vot_trackers.toolkit import releases
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,15 +25,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    releases.require()
     # Here, so that --help need not load the toolkit.
     from vot_trackers.toolkit.plugins import shared_evaluations
     from vot_trackers.toolkit.report.summary import summary_table
     from vot_trackers.toolkit.running import evaluation, outputs, workers
-    from vot_trackers.toolkit.workspace.loading import load_workspace, resolve_trackers
+    from vot_trackers.toolkit.workspace.loading import load_workspace, resolve_trackers, with_shipped_sections
 
     if args.workers is not None and args.workers < 1:
         raise InputError(f"--workers must be at least 1, not {args.workers}")
-    workspace = load_workspace(args.folder)
+    workspace = with_shipped_sections(load_workspace(args.folder), args.trackers)
     trackers = resolve_trackers(workspace, args.trackers)
     start = time.perf_counter()
     with workers.cluster(args.scheduler) if args.scheduler else nullcontext() as cluster:

@@ -8,8 +8,8 @@ from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 
-from vot_trackers.entry import CLASS_VARIABLE, PYTHON_VARIABLE, host
-from vot_trackers.entry.loop import Factory, converse
+from vot_trackers.entry import CLASS_VARIABLE, PYTHON_VARIABLE, channels, host
+from vot_trackers.entry.loop import Prepared, converse
 from vot_trackers.errors import InputError
 
 
@@ -24,7 +24,7 @@ class Remote:
             [*shlex.split(python), host.__file__, spec], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         atexit.register(self._process.communicate)
-        self._call()
+        self.channels = self._call()
 
     def build(self, texts: dict[str, str]) -> None:
         self._call("build", texts)
@@ -46,7 +46,7 @@ class Remote:
         raise InputError(f"{self._process.args[0]} ended with code {self._process.wait()}")
 
 
-def _prepare() -> Factory:
+def _prepare() -> Prepared:
     spec, python = os.environ.get(CLASS_VARIABLE, ""), os.environ.get(PYTHON_VARIABLE)
     if not all(spec.rpartition(":")):
         raise InputError(f"env_{CLASS_VARIABLE.lower()} must be module:Class or file.py:Class, not {spec!r}")
@@ -56,7 +56,7 @@ def _prepare() -> Factory:
         tracker.build(texts)
         return tracker
 
-    return built
+    return built, channels.chosen(tracker.channels, most=2)
 
 
 if __name__ == "__main__":

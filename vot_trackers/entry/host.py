@@ -32,15 +32,17 @@ class Hosted:
             folder, module = os.path.split(file[: -len(".py")])
             sys.path.insert(0, folder)
         self._class = getattr(importlib.import_module(module), name)
+        asked = getattr(self._class, "vot_channels", ())
+        self.channels = tuple(asked.replace(",", " ").split() if isinstance(asked, str) else asked)
 
     def build(self, texts: dict[str, str]) -> None:
         self._tracker = self._class(**{key: _value(text) for key, text in texts.items()})
 
-    def init(self, frame: np.ndarray, box: tuple[float, ...]) -> None:
+    def init(self, frame: Any, box: tuple[float, ...]) -> None:
         self._box = box
         self._tracker.init(frame, box)
 
-    def update(self, frame: np.ndarray) -> tuple[tuple[float, ...], float]:
+    def update(self, frame: Any) -> tuple[tuple[float, ...], float]:
         """The box and the confidence. After a loss, the last box stands."""
         answer = self._tracker.update(frame)
         try:
@@ -72,15 +74,25 @@ def _value(text: str) -> Any:
 
 
 def send(pipe: BinaryIO, *values: Any) -> None:
-    """Frames go as plain bytes, since NumPy's own pickles differ between its releases."""
-    plain = [[v.tobytes(), v.dtype.str, v.shape] if isinstance(v, np.ndarray) else v for v in values]
-    pickle.dump(plain, pipe, _PICKLE)
+    pickle.dump([_packed(value) for value in values], pipe, _PICKLE)
     pipe.flush()
 
 
 def receive(pipe: BinaryIO) -> list[Any]:
-    plain = pickle.load(pipe)
-    return [np.frombuffer(v[0], v[1]).reshape(v[2]).copy() if isinstance(v, list) else v for v in plain]
+    return [_unpacked(value) for value in pickle.load(pipe)]
+
+
+def _packed(value: Any) -> Any:
+    """Frames go as lists with their bytes, since NumPy's own pickles differ between its releases."""
+    if isinstance(value, dict):
+        return {key: _packed(each) for key, each in value.items()}
+    return [value.tobytes(), value.dtype.str, value.shape] if isinstance(value, np.ndarray) else value
+
+
+def _unpacked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _unpacked(each) for key, each in value.items()}
+    return np.frombuffer(value[0], value[1]).reshape(value[2]).copy() if isinstance(value, list) else value
 
 
 def main(spec: str) -> None:
@@ -91,7 +103,7 @@ def main(spec: str) -> None:
     os.dup2(2, 1)
     try:
         hosted = Hosted(spec)
-        send(answers, None, None)
+        send(answers, None, hosted.channels)
         while calls.peek():
             method, *arguments = receive(calls)
             send(answers, None, getattr(hosted, method)(*arguments))

@@ -16,41 +16,38 @@ import trax
 from numba.core.event import TimingListener, install_listener
 
 from vot_trackers import catalog, entry
-from vot_trackers.entry import options
-from vot_trackers.entry.channels import thermal_frame
+from vot_trackers.entry import channels, options
 from vot_trackers.errors import InputError
-from vot_trackers.footage.files.images import read_image
 from vot_trackers.numerics import compiling
 from vot_trackers.rehearsal import rehearse
 
 # From the texts of its options to a tracker, whose `update` gives a box and a confidence.
 Factory = Callable[[dict[str, str]], Any]
+Prepared = tuple[Factory, list[str]]  # with the channels that the tracker gets
 
 
 def serve(name: str) -> None:
     """Answer the toolkit with one of our trackers."""
 
-    def prepare() -> Factory:
+    def prepare() -> Prepared:
+        names = channels.chosen((), most=1)
         with ExitStack() as held, install_listener("numba:compile", compiling.FirstCompile(lambda: _queue(name, held))):
             rehearse(name)
-        return lambda texts: catalog.create(name, **catalog.parse_options(name, texts))
+        return lambda texts: catalog.create(name, **catalog.parse_options(name, texts)), names
 
     converse(name, prepare)
 
 
-def converse(name: str, prepare: Callable[[], Factory]) -> None:
+def converse(name: str, prepare: Callable[[], Prepared]) -> None:
     """Answer the toolkit until it quits. An error ends the session with its cause, and the process with code 1."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler cannot interrupt TraX's wait.
-    channel = os.environ.get(entry.CHANNEL_VARIABLE)
     with _private_pipe():
         server = None
         try:
-            if channel not in (None, "color", "ir"):
-                raise InputError(f"{entry.CHANNEL_VARIABLE} must be color or ir, not {channel!r}")
-            factory = prepare()  # Before the greeting: the toolkit starts its clock only after that.
+            factory, names = prepare()  # Before the greeting: the toolkit starts its clock only after that.
             gc.freeze()  # A collection that scans all imports would count in some frame's time.
-            server = _greet(name, channel)
-            _answer(server, factory, channel)
+            server = _greet(name, names)
+            _answer(server, factory, names)
         except Exception as error:
             expected = isinstance(error, InputError | OSError | trax.TraxException)
             cause = str(error) if expected else f"{type(error).__name__}: {error}"
@@ -60,7 +57,7 @@ def converse(name: str, prepare: Callable[[], Factory]) -> None:
             return
     with suppress(trax.TraxException):  # The toolkit may have gone.
         if not server:  # It hears a reason only in answer to a request.
-            server = _greet(name, channel)
+            server = _greet(name, os.environ.get(entry.THERMAL_VARIABLE, "").split())
             server.wait()
         server.quit(reason)
     sys.exit(1)
@@ -79,19 +76,19 @@ def _queue(name: str, held: ExitStack) -> None:
     os.write(int(os.environ["TRAX_OUT"]), f"{entry.NOTICE}{name}: {compiling.MESSAGE}\n".encode())
 
 
-def _greet(name: str, channel: str | None) -> trax.Server:
+def _greet(name: str, names: list[str]) -> trax.Server:
     # TraX hands a tracker that takes only rectangles the bounding box of a polygon or mask.
-    channels = ["ir" if channel == "ir" else "color"]
-    return trax.Server([trax.Region.RECTANGLE], [trax.Image.PATH], channels, name, tracker_family="vot-trackers")
+    declared = names or ["color"]
+    return trax.Server([trax.Region.RECTANGLE], [trax.Image.PATH], declared, name, tracker_family="vot-trackers")
 
 
-def _answer(server: trax.Server, factory: Factory, channel: str | None) -> None:
+def _answer(server: trax.Server, factory: Factory, names: list[str]) -> None:
     tracker = None
     with install_listener("numba:compiler_lock", TimingListener()) as compiler:
         compiled = 0.0
         while (request := server.wait()).type != trax.TraxStatus.QUIT:
-            path = Path(request.image[channel or "color"].path())
-            frame = read_image(path if channel else thermal_frame(path))
+            files = {channel: Path(image.path()) for channel, image in request.image.items()}
+            frame = channels.read_frame(files, names)
             if tracker is None:
                 tracker = factory(options.received(request.properties.dict()))
             try:
@@ -101,7 +98,7 @@ def _answer(server: trax.Server, factory: Factory, channel: str | None) -> None:
                 else:
                     box, confidence = tracker.update(frame)
             except InputError as error:
-                raise InputError(f"{path.name}: {error}") from None
+                raise InputError(f"{files[max(files)].name}: {error}") from None
             properties = {"confidence": round(confidence, 6)}
             if compiler.done and compiler.duration > compiled:
                 properties[entry.COMPILE_PROPERTY], compiled = compiler.duration - compiled, compiler.duration

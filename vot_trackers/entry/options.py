@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from vot_trackers.entry import FITTED_VARIABLE
+from vot_trackers.entry import THERMAL_VARIABLE
 from vot_trackers.errors import InputError
 
 _PREFIX = "VOT_TRACKERS_ARG_"
@@ -19,37 +19,22 @@ def options_in(environment: Mapping[str, str]) -> dict[str, str]:
 
 def received(sent: dict[str, str]) -> dict[str, str]:
     """`sent` is what came over TraX."""
-    return options_in(os.environ) | (sent if sent or FITTED_VARIABLE in os.environ else _dropped())
+    if not sent and THERMAL_VARIABLE not in os.environ:
+        _refuse_dropped_options()
+    return options_in(os.environ) | sent
 
 
-def _dropped() -> dict[str, str]:
-    """Toolkit 0.9 sends no `arg_` lines. They are read from the section that its command line names."""
+def _refuse_dropped_options() -> None:
+    """Without our plugin a toolkit may drop `arg_` lines, and would store the defaults' results under their name."""
     import psutil
 
     toolkit, script = psutil.Process(os.getppid()), getattr(sys.modules["__main__"].__spec__, "name", "")
-    named = {word.partition("@")[0] for word in toolkit.cmdline()}
-    # Unless a section has `paths`, the toolkit puts the folder of its file on the module search path.
-    folders = [toolkit.cwd(), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-    config = configparser.ConfigParser()
-    config.read([Path(folder, "trackers.ini") for folder in folders], "utf-8")
-    found = {
-        name: {key.removeprefix("arg_"): section[key] for key in section if key.startswith("arg_")}
-        for name, section in config.items()
-        if section.get("command") == script and named & _references(section) and _has_our_environment(section)
-    }
-    first, *others = found.values() or [{}]
-    if any(other != first for other in others):
-        raise InputError(
-            f"this toolkit may drop `arg_` lines, and does not say which of {', '.join(found)} it runs; "
-            f"evaluate one at a time, or write them as env_{_PREFIX.lower()}NAME"
-        )
-    return first
-
-
-def _references(section: configparser.SectionProxy) -> set[str]:
-    return {section.name, *(f"#{tag.strip()}" for tag in section.get("tags", "").split(",") if tag.strip())}
-
-
-def _has_our_environment(section: configparser.SectionProxy) -> bool:
-    keys = (key for key in section if key.startswith("env_vot_trackers_"))
-    return all(os.environ.get(key.removeprefix("env_").upper()) == os.path.expandvars(section[key]) for key in keys)
+    words = {word.partition("@")[0] for word in toolkit.cmdline()}
+    config = configparser.ConfigParser(interpolation=None)
+    config.read(Path(folder, "trackers.ini") for folder in (toolkit.cwd(), os.environ.get("PYTHONPATH", "")))
+    for name in words.intersection(config) if "test" not in words else ():
+        if config[name].get("command") == script and any(key.startswith("arg_") for key in config[name]):
+            raise InputError(
+                f"[{name}] has `arg_` lines, and this toolkit sent none; install vot-trackers beside it, "
+                f"or write them as env_{_PREFIX.lower()}NAME"
+            )

@@ -1,13 +1,14 @@
-"""Every private name and patch of the VOT toolkit that this package relies on.
+"""Every private name and patch of the VOT toolkit that this package relies on, and all that differs by its release.
 
-setup.cfg pins the toolkit to the release that these were tested on. tests/toolkit/test_compat.py
-states what each one needs.
+`releases.py` lists the releases that these were tested on. tests/toolkit/test_compat.py states what each one needs.
 """
 
 import copy
+import logging
 import math
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,21 +17,47 @@ from weakref import WeakKeyDictionary
 
 from cachetools import cached
 from trax import TraxException
-from vot import config, dataset
-from vot.dataset import Sequence, common
+from vot import config, dataset, get_logger
+from vot import tracker as vot_tracker
+from vot.dataset import Frame, Sequence, common
+from vot.dataset.proxy import FrameMapSequence
 from vot.experiment import Experiment, multirun
-from vot.region import Region, Special, calculate_overlap
+from vot.experiment.multistart import MultiStartExperiment, find_anchors
+from vot.region import Polygon, Rectangle, Region, Special, calculate_overlap
+from vot.region.shapes import Shape
 from vot.stack import Stack
-from vot.tracker import Tracker, TrackerRuntime
+from vot.tracker import ObjectStatus, Registry, Tracker, TrackerRuntime, Trajectory
 from vot.tracker import trax as vot_trax
+from vot.workspace import Workspace
 
+from vot_trackers.errors import InputError
+from vot_trackers.toolkit import releases
 from vot_trackers.toolkit.running.workers import kill_children
+
+releases.require()
+_IS_0_9 = releases.installed() == "0.9.0"
 
 ANYWHERE = Special(0)
 GREETING_VARIABLE = "VOT_TRACKERS_GREETING"  # seconds that a tracker may take to start, if more than its `timeout`
+# A runtime that answers frame by frame. Release 0.9 also has some that take a whole sequence at once.
+OnlineRuntime: Any = vot_tracker.OnlineTrackerRuntime if _IS_0_9 else TrackerRuntime
+Resolver = Callable[[str], list[Tracker]]
+
 _read_data, _get_runtime = common._read_data, Experiment._get_runtime
+_convert_frame, _connect = vot_trax.convert_frame, vot_trax.TraxTrackerRuntime._connect
 _load_sequence = dataset._cached_loader.__wrapped__
 _wrapped_writers: set[str] = set()
+
+
+def is_region(region: object) -> bool:
+    """For a line of two numbers, release 0.7 gives None, and 0.9 a point."""
+    return isinstance(region, Shape | Special)
+
+
+def bounding_box(shape: Shape) -> Rectangle:
+    if _IS_0_9:  # It turns a mask into a polygon, whatever it is asked for.
+        return Rectangle.convert(Polygon.convert(shape))
+    return shape.convert(Rectangle().type)
 
 
 def results_folder(experiment: Experiment, tracker: Tracker, sequence: Sequence) -> Path:
@@ -61,10 +88,18 @@ def altered_experiment(experiment: Experiment, **attributes: Any) -> Any:
     return altered
 
 
+class _Labelled(Tracker):
+    @property
+    def label(self) -> str:
+        """The toolkit's own adds the version in brackets."""
+        return str(self._label)
+
+
 def altered_tracker(tracker: Tracker, *, label: str | None = None, **parts: Mapping[str, Any]) -> Tracker:
     """A copy with more in its `env`, `arguments`, `metadata` or `launch` keys, such as `python` and `timeout`."""
     altered = copy.deepcopy(tracker)
-    altered._label = label or altered._label
+    if label:
+        altered.__class__, altered._label = _Labelled, label
     held = {
         "env": altered._envvars,
         "arguments": altered._arguments,
@@ -81,14 +116,134 @@ def log_to(runtime: TrackerRuntime, log: Callable[[str], None]) -> None:
     runtime._output = log
 
 
+def resolve_through(resolve: Callable[[str, Resolver, Path], list[Tracker]]) -> None:
+    """Make a workspace find the trackers of a reference by `resolve(reference, the toolkit's way, results folder)`.
+
+    The toolkit imports us while it builds its first workspace, so only a property can still reach that one.
+    """
+
+    def registry_of(workspace: Workspace) -> Registry:
+        registry, results = vars(workspace)["registry"], Path(workspace.directory or "", "results")
+
+        def resolve_all(*references: str, **keys: Any) -> list[Tracker]:
+            stock = partial(Registry.resolve, registry, **keys)
+            return [tracker for reference in references for tracker in resolve(reference, stock, results)]
+
+        registry.resolve = resolve_all
+        return registry
+
+    Workspace.registry = property(registry_of, lambda workspace, value: vars(workspace).update(registry=value))
+
+
 def launch_through(launch: Callable[[Experiment, Tracker, Sequence], TrackerRuntime]) -> None:
     """Make every experiment get its runtime from `launch`, which unlike `Tracker.runtime` sees the sequence."""
 
     def get_runtime(experiment: Experiment, tracker: Tracker, sequence: Sequence, *more: Any) -> TrackerRuntime:
-        stand_in = SimpleNamespace(runtime=lambda: launch(experiment, tracker, sequence))
-        return _get_runtime(experiment, stand_in, sequence, *more)
+        runtime = launch(experiment, tracker, sequence)
+        kinds = multirun.SupervisedExperiment, multirun.UnsupervisedExperiment, MultiStartExperiment
+        single = isinstance(experiment, kinds) and not is_multiobject(experiment)
+        repaired = _IS_0_9 and single and isinstance(runtime, OnlineRuntime)
+        stand_in = SimpleNamespace(runtime=lambda: SingleTarget(runtime) if repaired else runtime)
+        paced = _get_runtime(experiment, stand_in, sequence, *more)
+        return _Driven(paced) if repaired else paced
 
     Experiment._get_runtime = get_runtime
+
+
+class SingleTarget(OnlineRuntime):
+    """Takes and gives one target, where a runtime has lists. The two releases pass a start in three different forms."""
+
+    def __init__(self, runtime: TrackerRuntime) -> None:
+        super().__init__(runtime.tracker)
+        self._runtime = runtime
+
+    def initialize(self, frame: Frame, new: Any, *_: Any) -> tuple[ObjectStatus, float]:
+        start = ObjectStatus(new, {}) if isinstance(new, Region) else new
+        return self._one(*self._runtime.initialize(frame, start if isinstance(start, list) else [start]))
+
+    def update(self, frame: Frame, *_: Any) -> tuple[ObjectStatus, float]:
+        return self._one(*self._runtime.update(frame, []))
+
+    def restart(self) -> None:
+        self._runtime.restart()
+
+    def stop(self) -> None:
+        self._runtime.stop()
+
+    @staticmethod
+    def _one(status: Any, seconds: float) -> tuple[ObjectStatus, float]:
+        return status[0] if isinstance(status, list) else status, seconds
+
+
+class _Driven(SingleTarget):
+    """What the experiments of release 0.9 need. Its own real-time runtime can be driven by none of them."""
+
+    multiobject = True  # Otherwise the one-pass experiment drops the time of the start.
+
+    def run(self, frames: Sequence, queries: list[Any]) -> Any:
+        (query,) = queries
+        unknown = [(ObjectStatus(Special(Trajectory.UNKNOWN), {}), 0.0)] * query.offset
+        seconds = self.initialize(frames.frame(query.offset), query.state)[1]
+        later = (self.update(frames.frame(n)) for n in range(query.offset + 1, len(frames)))
+        statuses, times = zip(*unknown, (ObjectStatus(query.state, {}), seconds), *later, strict=True)
+        return vot_tracker.RunResult([list(statuses)], list(times))
+
+
+def repair_release() -> None:
+    """Release 0.9 sends no `arg_` lines over TraX, and its multi-start experiment fails on any sequence."""
+    if _IS_0_9:
+        vot_trax.TraxTrackerRuntime._connect = _connect_with_options
+        MultiStartExperiment.execute = _execute_from_anchors
+
+
+def _connect_with_options(runtime: Any) -> None:
+    if not runtime._process:
+        _connect(runtime)
+        client, options = runtime._process._client, dict(runtime._arguments or {})
+        send = client.initialize
+        client.initialize = lambda images, objects, properties: send(images, objects, options | properties)
+
+
+def _execute_from_anchors(
+    experiment: Any, tracker: Tracker, sequence: Sequence, force: bool = False, callback: Callable | None = None
+) -> None:
+    results, (forward, backward) = experiment.results(tracker, sequence), find_anchors(sequence, experiment.anchor)
+    passes = [*(range(start, len(sequence)) for start in forward), *(range(start, -1, -1) for start in backward)]
+    if not passes:
+        raise InputError(f"{sequence.name} has no anchors")
+    with experiment._get_runtime(tracker, sequence) as runtime:
+        for done, frames in enumerate(passes, 1):
+            name = f"{sequence.name}_{frames.start:08d}"
+            if force or not Trajectory.exists(results, name):
+                start = vot_tracker.ObjectQuery(sequence.groundtruth(frames.start), {}, 0)
+                (statuses,), times = runtime.run(FrameMapSequence(sequence, list(frames)), [start])
+                trajectory = Trajectory(len(frames))
+                for row, ((region, properties), seconds) in enumerate(zip(statuses, times, strict=True)):
+                    shown = region if row else Special(Trajectory.INITIALIZATION)
+                    trajectory.set(row, shown, properties | {"time": seconds})
+                trajectory.write(results, name)
+            if callback:
+                callback(done / len(passes))
+
+
+def send_channels(choose: Callable[[Sequence, list[str]], list[str]]) -> None:
+    """For the channels that a TraX tracker asks for, send it the files of `choose(sequence, those)`."""
+
+    def convert_frame(frame: Frame, asked: list[str]) -> dict[str, Any]:
+        return dict(zip(asked, _convert_frame(frame, choose(frame.sequence, asked)).values(), strict=True))
+
+    vot_trax.convert_frame = convert_frame
+
+
+def fail_empty_packs() -> None:
+    """`vot pack` logs each incomplete sequence and a last line, writes nothing, and would exit with 0."""
+    get_logger().addFilter(_raise_on_empty_pack)
+
+
+def _raise_on_empty_pack(record: logging.LogRecord) -> bool:
+    if record.funcName == "do_pack" and record.levelno >= logging.ERROR and not record.args:
+        raise InputError("Nothing was packed: results are missing. `vot evaluate` makes them")
+    return True
 
 
 def pass_anywhere() -> None:

@@ -18,10 +18,12 @@ from vot.utilities.data import Grid
 
 from vot_trackers.datasets.benchmarks import BENCHMARKS
 from vot_trackers.errors import InputError
+from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.analyses import methods
 from vot_trackers.toolkit.analyses.methods import Entry, Evaluation, Method
 from vot_trackers.toolkit.running import experiments
 from vot_trackers.toolkit.store import versions
+from vot_trackers.toolkit.store.records import read_record
 from vot_trackers.toolkit.store.trajectories import load_runs, load_scene, thermal_file
 from vot_trackers.toolkit.workspace import registry
 
@@ -83,7 +85,9 @@ def _evaluate(method: Method, experiment: Experiment, given: list[Tracker], sequ
             except InputError as error:
                 causes[reference] = str(error)
                 del field[reference]
-        thermal_only |= {reference for reference in field if _sees_only_thermal(trackers[reference], sequence)}
+        thermal_only |= {
+            reference for reference in field if _saw_only_thermal(experiment, trackers[reference], sequence)
+        }
     names = labels(list(trackers.values()))
     scores = method.score(truths, list(field.values())) if field else []
     entries = [
@@ -95,13 +99,17 @@ def _evaluate(method: Method, experiment: Experiment, given: list[Tracker], sequ
     return Evaluation(method, truths, ranked, left_out, lambda index, frame: thermal_file(sequences[index], frame))
 
 
-def _sees_only_thermal(tracker: Tracker, sequence: Sequence) -> bool:
+def _saw_only_thermal(experiment: Experiment, tracker: Tracker, sequence: Sequence) -> bool:
     """Whether the set has a visible channel too, which the tracker did not use."""
-    if sequence.metadata("visible_channel"):  # The import took the thermal one alone.
-        return bool(tracker.describe()["command"]) or tracker.tagged(THERMAL_ONLY)
-    return {"ir", "color"} <= set(sequence.channels()) and bool(
-        registry.our_id(tracker) or tracker.tagged(THERMAL_ONLY)
-    )
+    both, runs_here = {"ir", "color"} <= set(sequence.channels()), bool(tracker.describe()["command"])
+    if not both and not sequence.metadata("visible_channel"):
+        return False
+    if tracker.tagged(THERMAL_ONLY) or not runs_here:
+        return bool(tracker.tagged(THERMAL_ONLY))
+    if not both:  # The import took the thermal one alone.
+        return True
+    record = read_record(compat.results_folder(experiment, tracker, sequence))
+    return record.channels == ["ir"] if record and record.channels else bool(registry.our_id(tracker))
 
 
 class Measures(Analysis):

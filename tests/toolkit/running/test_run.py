@@ -21,7 +21,7 @@ from tests.support.workspaces import add_other, clip, configure, python, regions
 from vot_trackers.cli import main
 from vot_trackers.toolkit.running import evaluation, outputs, workers
 from vot_trackers.toolkit.workspace.creating import make_workspace
-from vot_trackers.toolkit.workspace.loading import load_workspace
+from vot_trackers.toolkit.workspace.loading import load_workspace, with_shipped_sections
 
 
 def run(folder, *words, **keys):
@@ -154,6 +154,40 @@ def test_a_stock_multi_start_stack_runs_from_the_given_anchors_or_from_regular_o
     assert [path.name for path in folder.glob("superseded/OTHER@*/baseline/*")] == ["a"]
 
 
+def test_a_workspace_gains_the_sections_that_it_lacks(tmp_path, capsys):
+    folder = workspace_of(tmp_path)
+    file, new = folder / "trackers.ini", (folder / "trackers.ini").read_text()
+    file.write_text(old := new.partition("\n# A Python class")[0])
+    assert "DLIB" in with_shipped_sections(load_workspace(folder), []).registry
+    assert file.read_text().startswith(old) and file.read_text().endswith(new[new.index("\n[OPENCV_CSRT]") :])
+    file.write_text(mine := "[MINE]\ncommand = mine")
+    with_shipped_sections(load_workspace(folder), [])
+    assert file.read_text() == mine
+    assert main(["run", str(folder), "MOSSE:learning_rate=0.2"]) == 0
+    assert load_workspace(folder).registry.identifiers() == ["MINE", "MOSSE"]
+
+
+def test_no_process_of_a_run_uses_the_network(tmp_path):
+    folder, hooks = workspace_of(tmp_path), tmp_path / "hooks"
+    hooks.mkdir()
+    (hooks / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        f"notes = open({str(hooks / 'notes')!r}, 'a', buffering=1)\n"
+        "notes.write('started\\n')\n"
+        "def watch(event, details):\n"
+        "    if event in ('socket.connect', 'socket.sendto', 'socket.getaddrinfo', 'socket.gethostbyname'):\n"
+        "        notes.write(f'{event} {details}\\n')\n"
+        "        raise OSError('no network')\n"
+        "sys.addaudithook(watch)\n"
+    )
+    path = os.pathsep.join(filter(None, [str(hooks), os.environ.get("PYTHONPATH")]))
+    code, output = run(folder, "MOSSE", env=os.environ | {"PYTHONPATH": path})
+    assert code == 0, output
+    notes = (hooks / "notes").read_text().splitlines()
+    assert set(notes) == {"started"} and len(notes) >= 2  # the command and its tracker
+    assert not re.search(r"""(src=|<link[^>]*href=|url\()["']?(https?:)?//""", reported(output).read_text())
+
+
 def test_the_stock_long_term_stack_runs_without_its_broken_redetection(tmp_path, caplog):
     folder = workspace_of(tmp_path)
     (folder / "config.yaml").write_text("stack: vot2020/longterm\nregistry: [trackers.ini]\n")
@@ -162,12 +196,12 @@ def test_the_stock_long_term_stack_runs_without_its_broken_redetection(tmp_path,
     assert (folder / "results/MOSSE/longterm/a/a_001_confidence.value").is_file()
 
 
-@pytest.mark.parametrize(("loads", "idle"), [([0, 3, 0, 2], 4), ([100, 0, 95, 0], 2), ([100] * 4, 1)])
+@pytest.mark.parametrize(("loads", "idle"), [([0, 3, 0, 2], 3), ([100, 0, 95, 0], 2), ([100] * 4, 1)])
 def test_only_idle_cores_are_used(monkeypatch, loads, idle):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2, 3})
     monkeypatch.setattr("psutil.cpu_percent", lambda **_: loads)
-    for counter in ("psutil.cpu_count", "loky.cpu_count"):
-        monkeypatch.setattr(counter, lambda **_: 4)
+    monkeypatch.setattr("psutil.cpu_count", lambda **_: 4)
+    monkeypatch.setattr(workers, "container_cores", lambda: 3.5)
     assert workers.idle_cores() == idle
 
 

@@ -37,7 +37,7 @@ def evaluate(folder, reference, force=False, sequences="a"):
 def fault(folder, reference):
     experiment, *rest = pair(folder, reference)
     found = experiment.fault(*rest)
-    assert experiment.scan(*rest)[0] == (found is None)
+    assert experiment.is_done(*rest) == (found is None)
     return found
 
 
@@ -277,7 +277,7 @@ def test_a_sequence_with_only_an_ir_channel_needs_no_setting(folder):
     assert regions(folder, "MOSSE", "a") == boxes
 
 
-@pytest.mark.parametrize("template", ["ltir", "vot-tir2016"])
+@pytest.mark.parametrize("template", ["ltir"])
 def test_vot_pack_gives_a_complete_archive_and_never_an_outdated_one(tmp_path, template):
     folder = workspace_of(tmp_path, template=template)
     stored = evaluate(folder, "MOSSE")
@@ -292,5 +292,8 @@ def test_vot_pack_gives_a_complete_archive_and_never_an_outdated_one(tmp_path, t
     assert json.loads(stored.pop("baseline/a/provenance.json"))["format"] == 2
     assert packed == stored
     configure(folder, "MOSSE", arg_learning_rate="0.9")
-    assert "not complete" in vot(folder, "pack", "MOSSE")[1]
+    code, output = vot(folder, "pack", "MOSSE")
+    assert code == 1 and "outdated results (changed: arg_learning_rate)" in output and "not complete" not in output
+    code, output = vot(folder, "pack", "DSST_HOG")
+    assert code == 1 and "Nothing was packed: results are missing" in output
     assert list(folder.glob("*.zip")) == [path]

@@ -110,6 +110,17 @@ def test_changed_data_is_imported_again_and_the_old_sequences_are_kept(tmp_path)
     assert contents(folder / "superseded/sequences-1") == before
 
 
+@pytest.mark.parametrize("copy", [shutil.copy2, shutil.copyfile])
+def test_data_that_has_moved_is_taken_from_its_new_place(tmp_path, copy):
+    folder = workspace_of(tmp_path)
+    frame = (folder / "sequences/a/00000003.png").read_bytes()
+    shutil.copytree(tmp_path / "data", tmp_path / "moved", copy_function=copy)
+    shutil.rmtree(tmp_path / "data")
+    assert make(folder, "--data", tmp_path / "moved") == 0
+    assert json.loads((folder / "origin.json").read_text())["source"] == str(tmp_path / "moved")
+    assert (folder / "sequences/a/00000003.png").read_bytes() == frame
+
+
 def test_the_demo_is_generated_once(tmp_path, monkeypatch):
     calls = []
     monkeypatch.setattr(synthetic, "write_scenes", lambda target: calls.append(write_clip(target / "a", *clip(3))))

@@ -21,6 +21,7 @@ from cachetools import TLRUCache, cached
 from vot.tracker import TrackerRuntime
 
 from vot_trackers.entry import COMPILE_PROPERTY
+from vot_trackers.toolkit import compat
 
 REFERENCE_PROPERTY = "efo_reference_v1"  # a different filter or unit needs a new version
 IMAGE_SIDE, RADIUS = 600, 10  # pixels; the 21x21 window of the VOT2014-2016 toolkit
@@ -58,7 +59,7 @@ def time_reference() -> float:
     return time.perf_counter() - start
 
 
-class TimedRuntime(TrackerRuntime):
+class TimedRuntime(compat.OnlineRuntime):
     """Adds the reference time to every answer of a single-object runtime, and takes compile time off its clock."""
 
     def __init__(self, runtime: TrackerRuntime) -> None:

@@ -96,7 +96,7 @@ def _plan(workspace: Workspace, tracker: Tracker, force: bool, failures: dict[st
             _check_runnable(tracker)
             for _, experiment, sequence in {each.experiment.identifier: each for each in every}.values():
                 experiment.discard(tracker, sequence)
-        due = [each for each in every if not each.experiment.scan(tracker, each.sequence)[0]]
+        due = [each for each in every if not each.experiment.is_done(tracker, each.sequence)]
         for _, experiment, sequence in due:
             if cause := experiment.obstacle(tracker, sequence):
                 raise InputError(f"{sequence.name}: {cause}")
@@ -146,7 +146,7 @@ def _outcomes(executor: Executor, run: str, folder: str, batch: list[Due]) -> It
             raise
         except Exception as error:  # A worker died, or the scheduler was lost.
             cause = f"{type(error).__name__}: {error}"
-        if not cause and not experiment.scan(tracker, sequence)[0]:
+        if not cause and not experiment.is_done(tracker, sequence):
             cause = "its worker has other settings, another installation or another folder than this machine"
         yield each, cause
 

@@ -20,9 +20,9 @@ from vot_trackers.datasets.digests import digest
 from vot_trackers.errors import InputError
 from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.running.efo import TimedRuntime
-from vot_trackers.toolkit.running.sequence_views import GAP, Anchored, Gaps, is_gap
+from vot_trackers.toolkit.running.sequence_views import GAP, Anchored, Served, channels_for, is_gap
 from vot_trackers.toolkit.running.sessions import Session
-from vot_trackers.toolkit.store import provenance, result_folders, versions
+from vot_trackers.toolkit.store import provenance, result_folders, variants, versions
 from vot_trackers.toolkit.store.provenance import Part
 from vot_trackers.toolkit.store.records import Record, read_record
 from vot_trackers.toolkit.workspace import paths, registry
@@ -47,15 +47,16 @@ class Guarded(Experiment):
                 self.discard(tracker, sequence)
                 redone.clear()
             redone.add(sequence.name)
-        if self.scan(tracker, sequence)[0]:
+        if self.is_done(tracker, sequence):
             return
         if cause := self.obstacle(tracker, sequence):
             raise InputError(cause)
         if gaps := [n for n in self._starts(sequence) if is_gap(sequence.groundtruth(n))]:
             raise InputError(f"frame {gaps[0] + 1} of {sequence.name} has no target to start on")
         writer = compat.altered_experiment(self, _checked=True, skip_tags=[*getattr(self, "skip_tags", ()), GAP])
-        with self._pair(tracker, sequence).writing():
-            super(Guarded, writer).execute(tracker, Gaps(sequence), False, callback)
+        served = Served(sequence)
+        with self._pair(tracker, sequence).writing(served.channels_read):
+            super(Guarded, writer).execute(tracker, served, False, callback)
 
     def discard(self, tracker: Tracker, sequence: Sequence) -> None:
         """Throw out the tracker's results on this sequence and all others, unless they cannot be made again."""
@@ -63,8 +64,19 @@ class Guarded(Experiment):
             result_folders.discard(Path(self.storage.base), compat.results_folder(self, tracker, sequence).parent)
 
     def scan(self, tracker: Tracker, sequence: Sequence) -> tuple[bool, list[str], Results]:
+        """Only `vot pack` calls this, and would call results that cannot be used incomplete."""
+        if fault := self.fault(tracker, sequence):
+            raise InputError(f"{tracker.label} has {fault} on {sequence.name}, so nothing was packed")
+        return self._scan(tracker, sequence)
+
+    def is_done(self, tracker: Tracker, sequence: Sequence) -> bool:
+        """Results that cannot be completed here are done with the repetitions that they have, as for an analysis."""
         if self.fault(tracker, sequence):
-            return False, [], super().results(tracker, sequence)
+            return False
+        complete, files, _ = self._scan(tracker, sequence)
+        return complete or bool(files and hasattr(self, "repetitions") and self.obstacle(tracker, sequence))
+
+    def _scan(self, tracker: Tracker, sequence: Sequence) -> tuple[bool, list[str], Results]:
         return super(Guarded, compat.altered_experiment(self, _checked=True)).scan(tracker, sequence)
 
     def results(self, tracker: Tracker, sequence: Sequence) -> Results:
@@ -83,7 +95,7 @@ class Guarded(Experiment):
             cause = "they are kept as they were made, and cannot be completed"
         elif not tracker.describe()["command"]:
             cause = f"[{tracker.identifier}] has no command, so they cannot be made here"
-        else:
+        elif not (cause := registry.refusal(tracker) or ""):
             return None
         return f"{self.fault(tracker, sequence) or 'missing results'}; {cause}"
 
@@ -95,7 +107,8 @@ class Guarded(Experiment):
             raise InputError(f"its {', '.join(changed)} changed during this run; run again")
         launched = registry.launchable(tracker, sequence, Path(self.storage.base, "cache", "locks"))
         key = digest([launched.describe(), self.settings(tracker)]) if registry.our_id(tracker) else None
-        return TimedRuntime(Session(launched, key))
+        runtime = launched.runtime()
+        return TimedRuntime(Session(runtime, key)) if isinstance(runtime, compat.OnlineRuntime) else runtime
 
     def _starts(self, sequence: Sequence) -> list[int]:
         return [0]
@@ -110,7 +123,8 @@ class Guarded(Experiment):
         def expected() -> Record:
             protocol = self._once("protocol", partial(provenance.protocol, self))
             footage = self._once(("footage", sequence.name), partial(provenance.footage, self, sequence))
-            return Record(self.settings(tracker) if kept is None else kept, protocol, footage, {}, tracker.reference)
+            settings = self.settings(tracker) if kept is None else kept
+            return Record(settings, protocol, footage, {}, tracker.reference, variant=registry.variant_of(tracker))
 
         folder, frames = compat.results_folder(self, tracker, sequence), partial(self._frames, sequence)
         needs_record = kept is None and bool(registry.our_id(tracker))
@@ -149,10 +163,10 @@ class TimedMultiStart(Guarded, MultiStartExperiment):
         forward, backward = find_anchors(sequence, self.anchor)
         return forward + backward
 
-    def scan(self, tracker: Tracker, sequence: Sequence) -> tuple[bool, list[str], Results]:
+    def _scan(self, tracker: Tracker, sequence: Sequence) -> tuple[bool, list[str], Results]:
         if not self._starts(sequence):
             raise InputError(f"{self.anchor}.value of {sequence.name} marks no frame to start on")
-        return super().scan(tracker, sequence)
+        return super()._scan(tracker, sequence)
 
     def _frames(self, sequence: Sequence, file: str) -> int:
         number = re.match(r"_([0-9]{8})", file.removeprefix(sequence.name))
@@ -183,7 +197,11 @@ def _launch(experiment: Experiment, tracker: Tracker, sequence: Sequence) -> Tra
 
 # The toolkit imports this module with any stack, ours or not, before it reads the sequences.
 compat.reroute_sequences(paths.plain_path)
+compat.resolve_through(variants.resolve)
 compat.launch_through(_launch)
+compat.send_channels(channels_for)
+compat.repair_release()
+compat.fail_empty_packs()
 compat.keep_sequences_loaded()
 compat.repair_watchdog()
 compat.pass_anywhere()

@@ -4,8 +4,9 @@ from typing import Any
 
 from vot.dataset import Sequence
 from vot.dataset.proxy import ProxySequence
-from vot.region import Region, RegionType
+from vot.region import Region, Special
 
+from vot_trackers.errors import InputError
 from vot_trackers.toolkit import compat
 
 GAP = "(no box)"  # the tag of frames with an absent or unlabelled target
@@ -13,7 +14,7 @@ ANCHOR_SPACING = 50  # frames, as in the VOT2020 challenge
 
 
 def is_gap(truth: Region) -> bool:
-    return truth.type == RegionType.SPECIAL or truth.is_empty()
+    return isinstance(truth, Special) or truth.is_empty()
 
 
 def spaced_anchors(truth: list[Region]) -> dict[int, int]:
@@ -23,11 +24,34 @@ def spaced_anchors(truth: list[Region]) -> dict[int, int]:
     return {n: 1 if 2 * n < len(truth) else -1 for n in (*firsts.values(), *boxed[-1:])}
 
 
-class Gaps(ProxySequence):
-    """Where the truth has no box, any answer passes and no restart happens.
+def channels_for(sequence: Sequence, asked: list[str]) -> list[str]:
+    """An import stores a lone channel as `color`, so a tracker that asks for `ir` alone gets that one."""
+    stored = sequence.channels()
+    if all(name in stored for name in asked):
+        return asked
+    if asked == ["ir"] and len(stored) == 1 and sequence.metadata("import_format"):
+        return list(stored)
+    raise InputError(
+        f"the tracker asks for {' and '.join(asked)}, but {sequence.name} has only {' and '.join(sorted(stored))}"
+        + "; its visible frames were not imported" * bool(sequence.metadata("visible_channel"))
+    )
 
-    The toolkit alone would count a failure there, and then crash when it restarts the tracker on no box.
+
+class Served(ProxySequence):
+    """A sequence while a tracker runs on it. It notes the channels that are read.
+
+    Where the truth has no box, any answer passes and no restart happens. The toolkit alone would count a failure there,
+    and then crash when it restarts the tracker on no box.
     """
+
+    def __init__(self, source: Sequence) -> None:
+        super().__init__(source)
+        self.channels_read: set[str] = set()
+
+    def channel(self, channel: str | None = None) -> Any:
+        if channel:
+            self.channels_read.add(channel)
+        return super().channel(channel)
 
     def groundtruth(self, index: int | None = None) -> Any:
         truth = super().groundtruth(index)

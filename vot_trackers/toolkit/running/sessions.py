@@ -9,7 +9,7 @@ import threading
 from typing import Any
 
 from tqdm import tqdm
-from vot.tracker import SingleObjectTrackerRuntime, Tracker, TrackerRuntime
+from vot.tracker import TrackerRuntime
 
 from vot_trackers.entry import NOTICE
 from vot_trackers.toolkit import compat
@@ -18,11 +18,12 @@ _IDLE_SECONDS = 0.5  # A process that gets no new sequence in this time ends. Py
 _idle: dict[tuple[int, str], tuple[TrackerRuntime, "_Log", threading.Timer]] = {}
 
 
-class Session(TrackerRuntime):
+class Session(compat.OnlineRuntime):
     """A single-object runtime. Sessions with the same `key` hand their process on, unless it has failed."""
 
-    def __init__(self, tracker: Tracker, key: str | None) -> None:
-        super().__init__(tracker)
+    def __init__(self, runtime: TrackerRuntime, key: str | None) -> None:
+        """`runtime` has not started its process yet, and never does if an idle one is found."""
+        super().__init__(runtime.tracker)
         self._key = (os.getpid(), key) if key else None  # A forked worker must not take its parent's process.
         self._sound = False
         if self._key and (idle := _idle.pop(self._key, None)):
@@ -30,9 +31,9 @@ class Session(TrackerRuntime):
             timer.cancel()
             self._log.clear()
         else:
-            runtime, self._log = tracker.runtime(), _Log()
+            self._log = _Log()
             compat.log_to(runtime, self._log)
-            self._runtime = SingleObjectTrackerRuntime(runtime)
+            self._runtime = compat.SingleTarget(runtime)
 
     def initialize(self, *args: Any, **kwargs: Any) -> Any:
         return self._watched(self._runtime.initialize, *args, **kwargs)

@@ -1,5 +1,6 @@
 """Executors for a run's jobs: processes on this machine, or the workers of a Dask cluster."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 import psutil
 
@@ -20,13 +22,20 @@ _WORKER_BYTES = 500e6  # a worker with its tracker's process
 
 def idle_cores() -> int:
     """How many trackers can run here now without slowing each other: the physical cores that nothing else uses."""
-    import loky
-
     loads = psutil.cpu_percent(interval=0.1, percpu=True)
     allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(len(loads))
     busy = round(sum(loads[core] for core in allowed if core < len(loads)) / 100)
-    idle = min(loky.cpu_count(only_physical_cores=True), psutil.cpu_count(logical=False) or 1) - busy
-    return max(1, min(idle, int(psutil.virtual_memory().available / _WORKER_BYTES)))
+    idle = min(len(allowed), psutil.cpu_count(logical=False) or 1) - busy
+    return max(1, int(min(idle, container_cores(), psutil.virtual_memory().available / _WORKER_BYTES)))
+
+
+def container_cores() -> float:
+    """The quota of a Linux control group, as `docker run --cpus` sets it."""
+    try:
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        return int(quota) / int(period)
+    except (OSError, ValueError):
+        return math.inf
 
 
 @contextmanager

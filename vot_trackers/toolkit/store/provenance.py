@@ -75,7 +75,8 @@ def _frames(experiment: Experiment, sequence: Sequence) -> str:
     try:
         state = frames_state(files)
     except FileNotFoundError as error:
-        raise InputError(f"{sequence.name} has lost its frame {Path(error.filename).name}") from None
+        advice = "if the data has moved, repeat `vot-trackers workspace` with its new place"
+        raise InputError(f"{sequence.name} has lost its frame {Path(error.filename).name}; {advice}") from None
     if state == sequence.metadata("frames_state"):
         return str(sequence.metadata("frames_digest"))
     note = Path(experiment.storage.base, "cache", "frames", digest([sequence.name, state]))

@@ -1,12 +1,12 @@
 """The record, `provenance.json`, that says what made a folder's results and vouches for its files."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from vot_trackers import __version__
+from vot_trackers.atomic import write_whole
 from vot_trackers.errors import InputError
-from vot_trackers.toolkit.store.atomic import write_whole
 from vot_trackers.toolkit.store.digests import digest_files
 from vot_trackers.toolkit.store.provenance import Part
 
@@ -22,6 +22,8 @@ class Record:
     reference: str | None  # the name that the results were made under
     release: str | None = __version__
     format: int = FORMAT_VERSION
+    variant: Part | None = None  # its `name` and `options`, if the results are a variant's
+    channels: list[str] = field(default_factory=list)  # those that the tracker was given, if it ran here
 
 
 def read_record(folder: Path) -> Record | None:
@@ -33,9 +35,8 @@ def read_record(folder: Path) -> Record | None:
                 dict(stored["provenance"][key]) for key in ("tracker", "protocol", "sequence")
             )
             release = stored.get("release") or tracker.pop("package version", None)  # where format 1 has it
-            return Record(
-                tracker, protocol, sequence, stored["files"], stored.get("reference"), release, stored["format"]
-            )
+            about = stored.get("reference"), release, stored["format"], stored.get("variant")
+            return Record(tracker, protocol, sequence, stored["files"], *about, stored.get("channels", []))
     except (FileNotFoundError, NotADirectoryError, KeyError, TypeError, ValueError):
         return None
     raise InputError(f"{folder / RECORD} was written by a newer release of vot-trackers")
@@ -45,6 +46,7 @@ def write_record(folder: Path, record: Record) -> None:
     if record != read_record(folder):
         provenance = {"tracker": record.tracker, "protocol": record.protocol, "sequence": record.sequence}
         about = {"format": record.format, "release": record.release, "reference": record.reference}
+        about |= {key: value for key in ("variant", "channels") if (value := getattr(record, key))}
         text = json.dumps({**about, "provenance": provenance, "files": record.files}, indent=1)
         write_whole(folder / RECORD, text.encode())
 

@@ -7,7 +7,7 @@ checksum. So whatever a kill or a full disk leaves behind differs from the recor
 import itertools
 import shutil
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from vot.region.io import read_trajectory
 from vot.tracker import TrackerException
 
 from vot_trackers.datasets.digests import digest
+from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.store.provenance import changes, upgraded_footage
 from vot_trackers.toolkit.store.records import RECORD, Record, checksums, read_record, result_files, write_record
 from vot_trackers.toolkit.workspace.paths import SUPERSEDED
@@ -52,8 +53,11 @@ class Pair:
         return None if record.files == checksums(self.folder) else DAMAGED
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Leave only sound and current files for the toolkit to build on, and record those that it adds."""
+    def writing(self, channels: set[str]) -> Iterator[None]:
+        """Leave only sound and current files for the toolkit to build on, and record those that it adds.
+
+        By the end, `channels` holds those that the tracker was given.
+        """
         with FileLock(self.workspace / "cache" / "locks" / self._name):
             before = checksums(self.folder)
             if not (self.folder / RECORD).exists():
@@ -66,16 +70,18 @@ class Pair:
             try:
                 yield
             except TrackerException:  # The repetitions before the one that crashed are whole.
-                self.vouch()
+                self.vouch(channels)
                 raise
             else:
-                self.vouch()
+                self.vouch(channels)
             finally:
                 if checksums(self.folder) != before:
                     _forget_analyses(self.workspace)
 
-    def vouch(self) -> None:
-        write_record(self.folder, replace(self.expected(), files=checksums(self.folder)))
+    def vouch(self, channels: Iterable[str] = ()) -> None:
+        files, earlier = checksums(self.folder), read_record(self.folder)
+        given = sorted({*channels, *(earlier.channels if earlier and files else ())})
+        write_record(self.folder, replace(self.expected(), files=files, channels=given))
 
     def _changes(self, record: Record) -> list[str]:
         now = self.expected()
@@ -157,4 +163,4 @@ def _length(path: Path) -> int | None:
             regions = read_trajectory(file)
     except (struct.error, IndexError, OSError, ValueError):
         return None
-    return len(regions) if all(region is not None for region in regions) else None
+    return len(regions) if all(map(compat.is_region, regions)) else None

@@ -13,7 +13,7 @@ import numpy as np
 from vot.dataset import Sequence
 from vot.experiment import Experiment
 from vot.experiment.multistart import MultiStartExperiment, find_anchors
-from vot.region import Polygon, Rectangle, Region, RegionType, Special, calculate_overlap
+from vot.region import Polygon, Rectangle, Region, Special, calculate_overlap
 from vot.tracker import Tracker, Trajectory
 from vot.workspace import Workspace
 
@@ -48,7 +48,7 @@ class Scene:
         regions = trajectory.regions()
         if len(regions) != len(rows):
             raise InputError(f"results of {len(regions)} frames in place of {len(rows)}")
-        if any(region is None for region in regions):
+        if not all(map(compat.is_region, regions)):
             raise ValueError("a line that is no region")
         regions = [moved(region, shift) for region in regions] if shift else regions
         states = np.array([region.code if isinstance(region, Special) else TRACKED for region in regions])
@@ -160,7 +160,7 @@ def _box(region: Region) -> tuple[float, ...]:
     if not isinstance(region, Rectangle):
         if isinstance(region, Special) or region.is_empty():
             return (np.nan,) * 4
-        region = region.convert(RegionType.RECTANGLE)
+        region = compat.bounding_box(region)
     return region.x, region.y, region.width, region.height
 
 
@@ -184,7 +184,7 @@ def _origin_of_first_format(folder: Path, name: str) -> int:
 
 def _origin_of_copy(tracker: Tracker, folder: Path, trajectory: Trajectory, truth: Truth) -> int:
     """Text files that were copied in by hand count pixels as their data set does; a workspace counts from 0."""
-    first = as_boxes([region for region in trajectory.regions()[:1] if region is not None])
+    first = as_boxes([region for region in trajectory.regions()[:1] if compat.is_region(region)])
     made_here = tracker.describe()["command"] and np.isnan(first).all()  # The toolkit's first row is a code.
     if made_here or not len(first) or not any(folder.glob("*.txt")) or read_record(folder):
         return 0

@@ -40,12 +40,14 @@ def of_release(tracker: Tracker, record: Record) -> Tracker:
     """If another release made the record from this same section, a labelled copy whose results it describes."""
     if record.release in (None, __version__) or not registry.our_id(tracker) or is_named_version(tracker):
         return tracker
-    with suppress(InputError):
+    try:
         changed = changes(record.tracker, settings(tracker))
-        typed = {f"arg_{key}" for key in tracker.describe()["arguments"]}
-        if changed and all(key == "code" or (key.startswith("arg_") and key not in typed) for key in changed):
-            label = f"{tracker.label.removesuffix(f' ({tracker.version})')} (release {record.release})"
-            return compat.altered_tracker(tracker, label=label, metadata={_RELEASE_SETTINGS: record.tracker})
+    except InputError:  # A variant's option may have gone since.
+        changed = ["code"] if registry.variant_of(tracker) else []
+    typed = {f"arg_{key}" for key in tracker.describe()["arguments"]}
+    if changed and all(key == "code" or (key.startswith("arg_") and key not in typed) for key in changed):
+        label = f"{tracker.label.removesuffix(f' ({tracker.version})')} (release {record.release})"
+        return compat.altered_tracker(tracker, label=label, metadata={_RELEASE_SETTINGS: record.tracker})
     return tracker
 
 
@@ -55,6 +57,6 @@ def release_settings(tracker: Tracker) -> Part | None:
 
 def is_named_version(tracker: Tracker) -> bool:
     """Whether the user named a version, `ID@name`, that neither the section nor the command line describes."""
-    if tracker.version is None or registry.is_variant(tracker):
+    if tracker.version is None or registry.variant_of(tracker):
         return False
     return bool(tracker.version != Registry([tracker.source])[tracker.identifier].version)

@@ -15,6 +15,7 @@ from vot_trackers.datasets.benchmarks import BENCHMARKS
 from vot_trackers.datasets.digests import digest
 from vot_trackers.datasets.downloads import URLS, download
 from vot_trackers.datasets.importing import import_sequences
+from vot_trackers.datasets.links import repair_frames
 from vot_trackers.errors import InputError
 from vot_trackers.resources import TEMPLATES
 from vot_trackers.toolkit.store.digests import digest_code
@@ -31,7 +32,7 @@ def make_workspace(
 ) -> bool:
     """Make the workspace whole or not at all, or bring one of the same origin up to date. True if sequences were added.
 
-    No file is ever replaced: sequences whose source has changed are set aside.
+    No file of the user's is ever replaced: sequences whose source has changed are set aside.
     """
     origin = _origin(template, data, url, raw)
     if data and folder.resolve().is_relative_to(data.resolve()):
@@ -43,16 +44,18 @@ def make_workspace(
         plain_path(str(folder.absolute()))
         if fresh := _needs_sequences(folder, origin):
             _gather(origin, data, raw, scratch)
+        else:
+            repair_frames(sequences, data, is_benchmark=template in BENCHMARKS)
         for file in (TEMPLATES / template).iterdir():
             shutil.copyfile(file, scratch / file.name)
         (scratch / "trackers.ini").write_text(sections.text())
         (scratch / ORIGIN).write_text(json.dumps(origin, indent=1))
+        if fresh and sequences.exists():
+            places = (folder / SUPERSEDED / f"sequences-{n}" for n in itertools.count(1))
+            (folder / SUPERSEDED).mkdir(exist_ok=True)
+            sequences.rename(next(place for place in places if not place.exists()))
+        (scratch / ORIGIN).replace(folder / ORIGIN)  # The same data may lie in a new place.
         if fresh:
-            if sequences.exists():
-                places = (folder / SUPERSEDED / f"sequences-{n}" for n in itertools.count(1))
-                (folder / SUPERSEDED).mkdir(exist_ok=True)
-                sequences.rename(next(place for place in places if not place.exists()))
-            (scratch / ORIGIN).replace(folder / ORIGIN)
             (scratch / "sequences").rename(sequences)
         (folder / "results").mkdir(exist_ok=True)
         for name in _FILES:
@@ -104,7 +107,10 @@ def _needs_sequences(folder: Path, origin: dict[str, Any]) -> bool:
         if taken := [name for name in (*_FILES, ORIGIN, "sequences", "results") if (folder / name).exists()]:
             raise InputError(f"{folder} already holds {', '.join(taken)}; choose another folder") from None
         return True
-    if template != origin["template"] or (source != origin["source"] and signature != origin["signature"]):
+    moved = os.path.isabs(source) and not os.path.exists(source)
+    if template != origin["template"] or (
+        source != origin["source"] and signature != origin["signature"] and not moved
+    ):
         raise InputError(f"{folder} is already a workspace, of {source} ({template} template); choose another folder")
     return signature != origin["signature"] or not (folder / "sequences").exists()
 

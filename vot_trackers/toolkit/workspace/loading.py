@@ -2,7 +2,8 @@
 
 import configparser
 import logging
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from vot import get_logger
@@ -12,11 +13,11 @@ from vot.experiment.transformer import Redetection
 from vot.tracker import Tracker
 from vot.workspace import Workspace
 
-from vot_trackers import catalog
+from vot_trackers.atomic import write_whole
 from vot_trackers.errors import InputError
 from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.running.experiments import Guarded, TimedMultiStart, TimedSupervised, TimedUnsupervised
-from vot_trackers.toolkit.workspace import registry
+from vot_trackers.toolkit.workspace import registry, sections
 
 _GUARDED: dict[type, type] = {
     SupervisedExperiment: TimedSupervised,
@@ -52,6 +53,27 @@ def load_workspace(folder: Path) -> Workspace:
     return workspace
 
 
+def append_sections(folder: Path, added: Mapping[str, str]) -> None:
+    """Add texts to the end of the workspace's `trackers.ini`, by their sections' ids."""
+    file = folder / "trackers.ini"
+    before = file.read_bytes() if file.exists() else b""
+    write_whole(file, before + "".join(added.values()).encode())
+    if unseen := [name for name in added if name not in Workspace.load(str(folder)).registry]:
+        write_whole(file, before)
+        raise InputError(f"config.yaml does not list {file}; add this to its registry:{added[unseen[0]].rstrip()}")
+
+
+def with_shipped_sections(workspace: Workspace, references: Sequence[str]) -> Workspace:
+    """The workspace with the sections that a new one would have for these references; plain `vot` then has them too."""
+    folder, named = Path(workspace.directory), [re.split("[@:]", reference)[0] for reference in references]
+    lacking = sections.lacking(workspace.registry.identifiers(), named)
+    if not lacking or not (named or any(Path(each.source) == folder / "trackers.ini" for each in workspace.registry)):
+        return workspace
+    append_sections(folder, lacking)
+    _log.warning("Added to trackers.ini: %s", ", ".join(lacking))
+    return load_workspace(folder)
+
+
 def resolve_trackers(workspace: Workspace, references: Sequence[str]) -> list[Tracker]:
     """The trackers named as `ID`, `ID@version` or `#tag`, each with any `:option=value,...`; or all installed ones."""
     found = [tracker for reference in references for tracker in _named(workspace, reference)]
@@ -64,16 +86,11 @@ def resolve_trackers(workspace: Workspace, references: Sequence[str]) -> list[Tr
     return list({tracker.reference: tracker for tracker in found}.values())
 
 
-def _named(workspace: Workspace, spec: str) -> list[Tracker]:
-    reference, texts = catalog.split_spec(spec)
+def _named(workspace: Workspace, reference: str) -> list[Tracker]:
     results = workspace.storage.substorage("results")
     if not (matches := workspace.registry.resolve(reference, storage=results if Path(results.base).is_dir() else None)):
         known = ", ".join(workspace.registry.identifiers())
-        raise InputError(f"the workspace has no tracker {reference!r}; the choices are {known}")
-    if texts and "@" in reference:
-        raise InputError(f"{spec!r} names both a version and options; options make a version of their own")
-    if texts:  # A tag also matches each stored version.
-        return [registry.variant(workspace.registry[tracker.identifier], texts) for tracker in matches]
+        raise InputError(f"the workspace has no tracker {reference.partition(':')[0]!r}; the choices are {known}")
     return list(matches)
 
 

@@ -2,12 +2,10 @@
 
 import os
 import pkgutil
-import re
 import shlex
 import sys
-import zlib
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from vot.dataset import Sequence
 from vot.tracker import Tracker
@@ -24,7 +22,7 @@ _LAUNCH_KEYS = {"python", "paths", "linkpaths", "timeout", "socket", "restart"}
 _DESCRIPTION_KEYS = {"command", "label", "protocol", "arguments", "env"}
 _THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"
 _COMPILE_SECONDS = 600  # the least that one of ours gets before its greeting
-_VARIANT = "options from the command line"
+VARIANT, REFUSAL = "variant of the section", "cause of refusal"  # keys of a tracker's metadata
 
 
 def our_id(tracker: Tracker) -> str | None:
@@ -67,37 +65,31 @@ def options(tracker: Tracker, name: str) -> dict[str, object]:
                 raise InputError(f"the model {model} does not exist or is not a file")
             chosen["model"] = Path(plain_path(str(model))) if "model" in _typed_options(tracker) else model
     except InputError as error:
-        where = tracker.label if is_variant(tracker) else f"[{tracker.identifier}] in {Path(tracker.source).name}"
+        where = tracker.label if variant_of(tracker) else f"[{tracker.identifier}] in {Path(tracker.source).name}"
         raise InputError(f"{where}: {error}") from None
     return chosen
 
 
-def variant(tracker: Tracker, texts: Mapping[str, str]) -> Tracker:
-    """The section with other options, as a version that is named after them."""
-    texts = {key.lower(): text for key, text in texts.items()}
-    words = ",".join(f"{key}={text}" for key, text in sorted(texts.items()))
-    version = re.sub(r"[^A-Za-z0-9_-]", "_", re.sub("[=,]", "-", words))
-    if len(version) > 60 or not all(re.fullmatch(r"[0-9.]+", text) for text in texts.values()):
-        version = f"{version[:60]}-{zlib.crc32(words.encode(errors='replace')):08x}"
-    if our_id(tracker) and "model" in texts:
-        texts["model"] = os.path.abspath(os.path.expanduser(texts["model"]))
-    label = f"{tracker.label}:{words}"
-    altered = compat.altered_tracker(tracker, label=label, arguments=texts, metadata={_VARIANT: label})
-    return altered.reversion(f"{tracker.version}-{version}" if tracker.version else version)
+def variant_of(tracker: Tracker) -> dict[str, Any] | None:
+    """The `name` and `options` that set a variant apart from its section; None for any other tracker."""
+    return tracker.metadata(VARIANT)
 
 
-def is_variant(tracker: Tracker) -> bool:
-    return tracker.metadata(_VARIANT) is not None
+def refusal(tracker: Tracker) -> str | None:
+    """Why the tracker must not run, if it has the name of a variant whose options are not known."""
+    return tracker.metadata(REFUSAL)
 
 
 def fitted(tracker: Tracker, sequence: Sequence) -> Tracker:
     """A copy that is set up for this machine and sequence, so that `trackers.ini` need hold nothing of either."""
+    if cause := refusal(tracker):
+        raise InputError(cause)
     description, name = tracker.describe(), our_id(tracker)
     unnamed = tracker.protocol == "traxpython" and "python" not in description
     launch: dict[str, object] = {"python": INTERPRETER} if unnamed else {}
     env, arguments = {}, {}
     if name or description["command"] == sections.CUSTOM:
-        env = {entry.CHANNEL_VARIABLE: "ir" if "ir" in sequence.channels() else "color", entry.FITTED_VARIABLE: "1"}
+        env = {entry.THERMAL_VARIABLE: "ir" if "ir" in sequence.channels() else "color"}
     if name:
         env |= dict.fromkeys(_THREAD_LIMITS, "1") | {compat.GREETING_VARIABLE: str(_COMPILE_SECONDS)}
         if "model" in _typed_options(tracker):

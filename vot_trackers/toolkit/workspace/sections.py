@@ -1,5 +1,7 @@
 """The `trackers.ini` that ships. Writing it does not load the toolkit."""
 
+from collections.abc import Collection
+
 from vot_trackers import catalog, entry
 
 CUSTOM = f"{entry.__name__}.custom"  # the command for any Python class
@@ -22,11 +24,23 @@ _PEERS = {
 def text() -> str:
     """The `trackers.ini` of a new workspace."""
     ours = [_section(name, command(name)) for name in catalog.names()]
-    peers = [
-        _section(name, CUSTOM) + f"env_vot_trackers_class = {entry.__name__}.peers:{kind}\nmeta_needs = {needs}\n"
-        for name, (kind, needs) in _PEERS.items()
-    ]
-    return "".join([_HEADER, *ours, _PEERS_HEADER, *peers])
+    return "".join([_HEADER, *ours, _PEERS_HEADER, *map(_peer, _PEERS)])
+
+
+def lacking(present: Collection[str], named: Collection[str]) -> dict[str, str]:
+    """The shipped sections to add to a file with the `present` ones, by id: those that are `named`.
+
+    With none named, a file from before the peers shipped gets those. Other gaps are the user's choice.
+    """
+    shipped = {name: _section(name, command(name)) for name in catalog.names()} | {name: _peer(name) for name in _PEERS}
+    if not named and shipped.keys() - {*present} == _PEERS.keys():
+        named = _PEERS
+    return {name: section for name, section in shipped.items() if name in named and name not in present}
+
+
+def _peer(name: str) -> str:
+    kind, needs = _PEERS[name]
+    return _section(name, CUSTOM) + f"env_vot_trackers_class = {entry.__name__}.peers:{kind}\nmeta_needs = {needs}\n"
 
 
 def _section(name: str, module: str) -> str:
