@@ -49,8 +49,13 @@ def _tracking(name: str, box: Box, kind: str, send: Send) -> Iterator[tuple[int,
         disable_nagle_algorithm = True
 
         def do_GET(self) -> None:
-            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
-            send(self.wfile.write)
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+            send(self.chunk)
+            self.chunk(b"")
+
+        def chunk(self, data: bytes) -> None:
+            for part in (b"%x\r\n" % len(data), data, b"\r\n"):
+                self.wfile.write(part)
 
     def pour(pipe: IO[bytes]) -> None:
         with suppress(BrokenPipeError), pipe:
@@ -119,7 +124,8 @@ def memory(name: str, camera: Camera, count: int, fps: float) -> str:
     """Resident memory after each tenth of a live stream. A few more frames follow, so that the process still runs."""
 
     def send(write: Callable[[bytes], object]) -> None:
-        for data in camera.play(count + round(fps), fps):
+        # Two laps at a camera's rate come first, or the stream would pass for a download.
+        for data in itertools.chain(camera.play(2 * len(camera.frames), _FPS), camera.play(count + round(fps), fps)):
             write(data)
 
     sizes: list[str] = []

@@ -20,20 +20,23 @@ from vot_trackers.cli import main
 
 FRAMES = film(6, np.uint16)
 R1, B, F, O, R2 = 21106.77, 1501.0, 1.0, -5340, 0.012545  # noqa: E741
+HUMIDITY, AIR = 0.5, (0.006569, 0.01262, -0.002276, -0.00667, 1.9)
 
 
-def fff(frame, index=0, outer="<", inner="<", pack=None, emissivity=1.0):
-    """One block, taken at 25 frames a second, at no distance, in surroundings of 20 °C."""
+def fff(frame, index=0, outer="<", inner="<", pack=None, emissivity=1.0, distance=0, window=1, magic=b"FFF\0"):
+    """One block, taken at 25 frames a second, in surroundings of 20 °C."""
     camera = bytearray(0x470)
     struct.pack_into(f"{inner}H", camera, 0, 2)
-    struct.pack_into(f"{inner}6f", camera, 0x20, emissivity, 0, 293.15, 293.15, 293.15, 1)
+    struct.pack_into(f"{inner}6f", camera, 0x20, emissivity, distance, 293.15, 293.15, 293.15, window)
+    struct.pack_into(f"{inner}f", camera, 0x3C, HUMIDITY)
+    struct.pack_into(f"{inner}5f", camera, 0x70, *AIR)
     struct.pack_into(f"{inner}3f", camera, 0x58, R1, B, F)
     struct.pack_into(f"{inner}if", camera, 0x308, O, R2)
     struct.pack_into(f"{inner}2I", camera, 0x384, *divmod(1_600_000_000_900 + 40 * index, 1000))
     struct.pack_into(f"{inner}H", camera, 0x464, 25)
     image = struct.pack(f"{inner}3H26x", 2, *frame.shape[::-1])
     image += pack(frame) if pack else frame.astype(f"{inner}u2").tobytes()
-    header = struct.pack(f"{outer}4s16x3I32x", b"FFF\0", 100, 64, 3)
+    header = struct.pack(f"{outer}4s16x3I32x", magic, 100, 64, 3)
     entries = (32, 160, len(camera)), (0, 0, 0), (1, 160 + len(camera), len(image))
     return header + b"".join(struct.pack(f"{outer}H10x2I12x", *entry) for entry in entries) + camera + image
 
@@ -42,13 +45,15 @@ def seq(frames=FRAMES, between=b"", **settings):
     return b"".join(fff(frame, index, **settings) + between for index, frame in enumerate(frames))
 
 
-def recording(frames=FRAMES):
-    """CPTV at 8 frames a second, after a background frame."""
+def recording(frames=FRAMES, times=None):
+    """CPTV, by default at 8 frames a second, after a background frame."""
     with tempfile.TemporaryDirectory() as folder, (path := Path(folder, "a.cptv")).open("wb") as file:
         writer = cptv.CPTVWriter(file)
         writer.background_frame = cptv.Frame(frames[0] // 2, timedelta(0), timedelta(0), 0, 0, True)
         for index, frame in enumerate(frames):
-            writer.write_frame(cptv.Frame(frame, timedelta(seconds=50 + index / 8), timedelta(0), 20, 20))
+            writer.write_frame(
+                cptv.Frame(frame, timedelta(seconds=times[index] if times else 50 + index / 8), timedelta(0), 20, 20)
+            )
         writer.close()
         return path.read_bytes()
 
@@ -64,6 +69,7 @@ KINDS = {
     "a.seq": (seq(), FRAMES),
     "big-endian.seq": (seq(outer=">", inner=">"), FRAMES),
     "mixed.SEQ": (seq(outer=">", between=bytes(70)), FRAMES),
+    "aff.seq": (seq(magic=b"AFF\0"), FRAMES),
     "a.csq": (seq(pack=imagecodecs.jpegls_encode), FRAMES),
     "png.seq": (seq(pack=lambda frame: imagecodecs.png_encode(frame.byteswap())), FRAMES),
     "a.cptv": (recording(LEPTON), LEPTON),
@@ -89,7 +95,7 @@ def test_a_cameras_file_is_read_whole_and_from_any_frame(tmp_path, name):
 def test_a_cut_file_gives_the_frames_before_the_cut_and_an_error(tmp_path_factory, name, share):
     data, frames = KINDS[name]
     size = int(share * len(data)) | 1
-    if b"FFF\0" in data[size : size + 74]:  # Between two blocks, nothing tells a cut from the end.
+    if b"FF\0" in data[size : size + 75]:  # Between two blocks, nothing tells a cut from the end.
         size -= 100
     (path := tmp_path_factory.getbasetemp() / name).write_bytes(data[:size])
     found = read_until_error(path, "cut short", raw="96x72:uint16")
@@ -118,6 +124,71 @@ def test_cptv_that_is_cut_between_two_frames(tmp_path):
     assert len(read_until_error(tmp_path / "a.cptv", "cut short at frame 6")) == 6
 
 
+@given(share=st.floats(0.01, 1, exclude_max=True), bit=st.integers(0, 7), from_end=st.booleans())
+def test_cptv_with_a_flipped_bit_gives_no_wrong_frame(tmp_path_factory, share, bit, from_end):
+    data = bytearray(KINDS["a.cptv"][0])
+    data[-1 - int(share * 40) if from_end else int(share * len(data))] ^= 1 << bit
+    (path := tmp_path_factory.getbasetemp() / "flipped.cptv").write_bytes(data)
+    try:
+        first = next(iter(open_frames(path)))
+    except InputError as error:
+        assert "damaged" in str(error)
+    else:  # a bit that is only padding
+        assert gzip.decompress(data) == gzip.decompress(KINDS["a.cptv"][0]) and np.array_equal(first, LEPTON[0])
+
+
+@pytest.mark.parametrize(
+    ("clock", "times", "warning"),
+    [
+        ([9, 9.11, 9.22, 9.33, 9.44, 9.55], [0, 0.11, 0.22, 0.33, 0.44, 0.55], ""),
+        ([9, 9.11, 9.22, 10, 10.11, 10.22], [0, 0.11, 0.22, 1, 1.11, 1.22], "before frame 3"),
+        ([9, 9.11, 9.12, 9.23, 9.34, 9.45], [0, 0.11, 0.12, 0.23, 0.34, 0.45], "before frame 2"),
+        ([9, 9.11, 9.22, 1, 1.11, 1.22], [0, 0.11, 0.22, 0.331, 0.441, 0.551], "restarts at frame 3"),
+    ],
+)
+def test_cptvs_uneven_times_are_kept_with_a_warning(tmp_path, caplog, clock, times, warning):
+    (tmp_path / "a.cptv").write_bytes(recording(LEPTON, clock))
+    assert [e.time for e in open_frames(tmp_path / "a.cptv").exposures()] == pytest.approx(times, abs=0.002)
+    assert warning in caplog.text and bool(warning) == bool(caplog.text)
+
+
+def test_a_flir_clock_that_restarts_goes_on(tmp_path):
+    (tmp_path / "a.seq").write_bytes(seq() + seq())
+    footage = open_frames(tmp_path / "a.seq")
+    assert [exposure.time for exposure in footage.exposures()] == pytest.approx(np.arange(12) / 25)
+    assert footage.began.isoformat() == "2020-09-13T12:26:40.900000+00:00"
+
+
+@pytest.mark.parametrize(("file_header", "frame_header"), [(1024, 0), (0, 7), (3, 64)])
+def test_headers_before_the_frames_are_skipped(tmp_path, file_header, frame_header):
+    parts = [b"h" * frame_header + frame.tobytes() for frame in FRAMES]
+    (tmp_path / "other.seq").write_bytes(b"H" * file_header + b"".join(parts))
+    for index, part in enumerate(parts):
+        (tmp_path / f"{index}.raw").write_bytes(b"H" * file_header + part)
+    raw = f"96x72:uint16+{file_header}" + f"+{frame_header}" * bool(frame_header)
+    for footage in (open_frames(tmp_path / "other.seq", raw), open_frames(tmp_path, raw)):
+        np.testing.assert_array_equal(list(footage), FRAMES, strict=True)
+        np.testing.assert_array_equal(list(footage.frames(4)), FRAMES[4:])
+        assert footage.length == 6
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "helps"),
+    [
+        *((name, b"\xed\xfe\0\0", True) for name in ("a.seq", "a.dat", "a.ptw", "a.y16")),
+        *(("a.mp4", b"\xed\xfe\0\0", False), ("a.ravi", b"RIFF", False), ("a.is2", b"PK\3\4", False)),
+        ("a.txt", b"1,2,3,4\n" * 40, False),
+    ],
+)
+def test_raw_is_advised_only_where_it_can_work(tmp_path, name, head, helps):
+    (tmp_path / name).write_bytes(head + FRAMES.tobytes())
+    with pytest.raises(InputError) as error:
+        list(open_frames(tmp_path / name))
+    assert ("--raw" in str(error.value)) == helps
+    if helps:
+        np.testing.assert_array_equal(list(open_frames(tmp_path / name, "96x72:uint16+4")), FRAMES)
+
+
 def test_a_folder_of_single_frames(tmp_path):
     for index, frame in enumerate(FRAMES):
         (tmp_path / f"frame_{index}.fff").write_bytes(fff(frame, index))
@@ -137,11 +208,15 @@ def test_headerless_frames_need_a_sound_form(tmp_path, raw, cause):
         open_frames(tmp_path / "a.y16", raw)
 
 
-@given(celsius=st.floats(-20, 300), emissivity=st.floats(0.5, 1))
-def test_temperatures_follow_plancks_curve(tmp_path_factory, celsius, emissivity):
-    emitted, reflected = (R1 / (R2 * (np.exp(B / (t + 273.15)) - F)) - O for t in (celsius, 20))
-    (path := tmp_path_factory.getbasetemp() / "one.fff").write_bytes(fff(FRAMES[0], emissivity=emissivity))
-    counts = np.array([emissivity * emitted + (1 - emissivity) * reflected])
+@given(celsius=st.floats(-20, 300), emissivity=st.floats(0.5, 1), distance=st.floats(0, 500), window=st.floats(0.6, 1))
+def test_temperatures_follow_flirs_formula(tmp_path_factory, celsius, emissivity, distance, window):
+    emitted, ambient = (R1 / (R2 * (np.exp(B / (t + 273.15)) - F)) - O for t in (celsius, 20))
+    water = np.sqrt(HUMIDITY * np.exp(1.5587 + 0.06939 * 20 - 0.00027816 * 20**2 + 0.00000068455 * 20**3))
+    first, second = np.exp(-np.sqrt(distance) * (np.array(AIR[:2]) + np.array(AIR[2:4]) * water))
+    share = emissivity * (AIR[4] * first + (1 - AIR[4]) * second) * window
+    data = fff(FRAMES[0], emissivity=emissivity, distance=distance, window=window)
+    (path := tmp_path_factory.getbasetemp() / "one.fff").write_bytes(data)
+    counts = np.array([share * emitted + (1 - share) * ambient])
     assert next(open_frames(path).exposures()).celsius(counts) == pytest.approx([celsius], abs=1e-3)
 
 

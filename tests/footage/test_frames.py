@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from tests.support.footage import film, write_folder, write_video
-from vot_trackers import InputError
+from tests.support.footage import box, film, write_folder, write_video
+from vot_trackers import InputError, track
 from vot_trackers.footage.files.images import read_image, write_image
 from vot_trackers.footage.files.series import order
-from vot_trackers.footage.opening import open_frames
+from vot_trackers.footage.opening import open_frames, recordings_in
 
 
 def same(footage, frames):
@@ -195,6 +195,9 @@ def named(folder, names):
         ["2024-01-01T12-00-59.11", "2024-01-01T12-00-59.9", "2024-01-01T12-01-00.0", "2024-01-01T12-01-00.11"],
         ["ir_120058_000", "ir_120058_500", "ir_120059_000", "ir_120059_500"],
         ["1700000000_5000000", "1700000000_900000000", "1700000001_5000000"],
+        ["ir_1700000000.9658000", "ir_1700000000.45788000", "ir_1700000000.985168000", "ir_1700000001.21298000"],
+        ["12.0", "12.40000000", "12.960000000", "13.0", "13.40000000"],
+        ["12_5000000", "12_900000000", "13_5000000"],
         ["120058", "120059", "120100", "120101"],
         ["part1_001", "part1_002", "part2_003", "part2_004"],
         ["640x512_0001_0", "640x512_0002_0", "640x512_0003_0"],
@@ -215,6 +218,65 @@ def test_times_in_their_shortest_form_play_in_order(milliseconds):
     series = order(files[::-1])
     assert list(series.files) == files
     assert series.times[-1] == pytest.approx(3.9 - milliseconds[0] / 1000)
+
+
+@given(
+    start=st.integers(0, 10**9),
+    step=st.integers(16, 120).map(lambda milliseconds: milliseconds * 10**6 + 123),
+    seconds=st.sampled_from([7, 1700000000]),
+    pattern=st.sampled_from(["image_raw_{}.{}", "{}.{:09d}", "{}_{}", "cam0_{}-{}_ir"]),
+)
+def test_ros_names_give_their_times(start, step, seconds, pattern):
+    stamps = [divmod(seconds * 10**9 + start + index * step, 10**9) for index in range(70)]
+    files = [Path(pattern.format(*stamp) + ".png") for stamp in stamps]
+    series = order(files[::-1])
+    assert list(series.files) == files and series.times == pytest.approx(np.arange(70) * step / 1e9)
+
+
+def test_a_folder_knows_the_numbers_in_its_names(tmp_path):
+    assert open_frames(named(tmp_path, ["cam2_0105", "cam2_0110", "cam2_0120"])).counters == (105, 110, 120)
+
+
+def test_the_recordings_in_a_folder_are_listed_unless_it_holds_frames(tmp_path):
+    write_folder(tmp_path / "c", film(2))
+    tifffile.imwrite(tmp_path / "d.tif", film(8))
+    for name in ("a10.mp4", "a9.cptv", "notes.txt", "cover.png"):
+        (tmp_path / name).touch()
+    assert [path.name for path in recordings_in(tmp_path)] == ["a9.cptv", "a10.mp4", "c", "d.tif"]
+    assert recordings_in(tmp_path / "c") == recordings_in(write_folder(tmp_path, film(8))) == []
+
+
+@pytest.mark.parametrize(
+    ("dtype", "fill", "declared"),
+    [
+        (np.float32, -9999, "-9999"),
+        (np.float32, np.finfo(np.float32).min, "-3.4028234663852886e+38"),
+        (np.float32, np.finfo(np.float32).min, "-3.4e38"),
+        (np.float32, -999.9, "-999.9"),
+        (np.float64, np.finfo(np.float64).min, "-1.79769313486232e+308"),
+        (np.int16, -32768, "-32768"),
+        (np.uint16, 0, "0"),
+    ],
+)
+def test_a_declared_fill_value_is_no_picture(tmp_path, caplog, dtype, fill, declared):
+    frames, tags = film(8, np.uint16).astype(dtype), [(42113, "s", 0, declared, True)]
+    expected = frames.astype(np.result_type(dtype, np.float32))
+    frames[1:, :, 80:], expected[1:, :, 80:] = fill, np.nan
+    tifffile.imwrite(tmp_path / "a.tif", frames, extratags=tags)
+    (tmp_path / "b").mkdir()
+    for index, frame in enumerate(frames):
+        tifffile.imwrite(tmp_path / f"b/{index}.tif", frame, extratags=tags)
+    same(open_frames(tmp_path / "a.tif"), expected)
+    same(open_frames(tmp_path / "b"), expected)
+    assert not caplog.text
+
+
+def test_a_target_is_tracked_beside_a_fill_value(tmp_path):
+    frames = film(12, np.float32)
+    frames[:, :8] = -9999
+    tifffile.imwrite(tmp_path / "a.tif", frames, extratags=[(42113, "s", 0, "-9999", True)])
+    *_, last = track(tmp_path / "a.tif", box(0), "MOSSE")
+    assert last[0].box == pytest.approx(box(11), abs=1.5)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Video files: every pixel format, dropped frames, and damage."""
 
+import io
 import struct
 
 import cv2
@@ -131,6 +132,38 @@ def test_a_varying_rate_keeps_its_times(tmp_path, caplog):
     assert "before frame 3" in caplog.text
 
 
+@pytest.mark.parametrize("second", [0, 5000, 4990, 30])  # the clock's start, in frames, after 5000
+def test_times_go_on_where_the_clock_restarts(tmp_path, caplog, second):
+    parts = (encode(io.BytesIO(), film(20), form="mpegts", times=range(t, t + 20), **H264) for t in (5000, second))
+    (tmp_path / "a.ts").write_bytes(b"".join(part.getvalue() for part in parts))
+    assert [e.time for e in open_frames(tmp_path / "a.ts").exposures()] == pytest.approx(np.arange(40) / 25)
+    assert "restarts at frame 20" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("matrix", "shown"),
+    [
+        ((1, 0, 0, 1), lambda frame: frame),
+        ((-1, 0, 0, 1), np.fliplr),
+        ((1, 0, 0, -1), np.flipud),
+        ((-1, 0, 0, -1), lambda frame: np.rot90(frame, 2)),
+        ((0, 1, -1, 0), lambda frame: np.rot90(frame, -1)),
+        ((0, -1, 1, 0), np.rot90),
+        ((0, 1, 1, 0), np.transpose),
+        ((0, -1, -1, 0), lambda frame: np.rot90(frame, 2).T),
+    ],
+)
+def test_frames_are_turned_and_mirrored_as_a_player_shows_them(tmp_path, matrix, shown):
+    path = encode(tmp_path / "a.mp4", film(2), **H264, **{"x264-params": "sar=2/1"})
+    stored, data = list(open_frames(path).exposures()), bytearray(path.read_bytes())
+    a, b, c, d = (value << 16 for value in matrix)
+    struct.pack_into(">5i", data, data.index(b"tkhd") + 44, a, b, 0, c, d)
+    path.write_bytes(data)
+    for exposure, plain in zip(open_frames(path).exposures(), stored, strict=True):
+        np.testing.assert_array_equal(exposure.pixels, shown(plain.pixels))
+        assert (plain.aspect, exposure.aspect) == (2, 0.5 if b else 2)
+
+
 @pytest.mark.parametrize("share", [0.55, 0.7, 0.93])
 @pytest.mark.parametrize(
     ("name", "settings"),
@@ -158,6 +191,18 @@ def test_a_hole_in_a_frame_is_an_error_that_a_later_start_avoids(tmp_path, name,
     path.write_bytes(data)
     assert 7 < len(read_until_error(path, "damaged")) <= 10
     assert len(list(open_frames(path).frames(15))) == 5
+
+
+@pytest.mark.parametrize(("number", "share"), [(0, 0.3), (7, 0.3), (7, 0.9)])
+def test_a_lossless_frame_that_fails_its_checksum_is_an_error(tmp_path, number, share):
+    path = encode(tmp_path / "a.mkv", film(20, np.uint16), level="3")
+    with av.open(path) as container:
+        start, size = [(packet.pos, packet.size) for packet in container.demux()][number]
+    data = bytearray(path.read_bytes())
+    data[start + int(share * size)] ^= 4
+    path.write_bytes(data)
+    assert len(read_until_error(path, f"damaged or cut short at frame {number}")) == number
+    np.testing.assert_array_equal(list(open_frames(path).frames(12)), film(20, np.uint16)[12:])
 
 
 @pytest.mark.parametrize("name", ["a.seq", "a.ravi", "a.is2", "a.ats", "a.dat", "a.mp4", "a.ptw"])

@@ -15,6 +15,7 @@ import cv2
 from vot_trackers.footage.ffmpeg import av
 
 USER, PASSWORD = "admin", "s3/cr@t#x"
+CHUNKED, MULTIPART = {"Transfer-Encoding": "chunked"}, {"Content-Type": "multipart/x-mixed-replace; boundary=cut"}
 _LOGIN = "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
 
 
@@ -37,20 +38,36 @@ def serving(handler, protocol):
             server.shutdown()
 
 
-def http(chunks, headers, stall=False):
-    """Sends the chunks to a client that logs in, then hangs up or falls silent. It cannot seek."""
+def http(chunks, headers, stall=False, drop=False):
+    """Sends the chunks to a client that logs in, then ends, falls silent or drops the connection. It cannot seek.
+
+    `chunks` may be a function that gives those of each connection, or None while the server is unavailable.
+    """
 
     class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
         def do_GET(self):
-            welcome = self.headers["Authorization"] == _LOGIN
-            self.send_response(200 if welcome else 401)
-            for name, value in headers.items() if welcome else [("WWW-Authenticate", 'Basic realm="camera"')]:
+            self.close_connection = True
+            if self.headers["Authorization"] != _LOGIN:
+                return self.begin(401, {"WWW-Authenticate": 'Basic realm="camera"'})
+            if (body := chunks() if callable(chunks) else chunks) is None:
+                return self.begin(503, {})
+            self.begin(200, headers)
+            chunked = headers.get("Transfer-Encoding") == "chunked"
+            for chunk in body:
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk) if chunked else chunk)
+            if stall:
+                self.server.over.wait()
+            if chunked and not drop:
+                self.wfile.write(b"0\r\n\r\n")
+
+        def begin(self, status, fields):
+            self.send_response(status)
+            for name, value in {**fields, "Connection": "close"}.items():
                 self.send_header(name, value)
             self.end_headers()
-            for chunk in chunks if welcome else ():
-                self.wfile.write(chunk)
-            if stall and welcome:
-                self.server.over.wait()
 
         def log_message(self, *_):
             pass
@@ -58,13 +75,20 @@ def http(chunks, headers, stall=False):
     return serving(Handler, "http")
 
 
-def mjpeg(frames, stall=False):
-    def parts():
+def mjpeg(frames, stall=False, drop=False):
+    """`frames` may be a function, as for `http`."""
+
+    def parts(frames):
         for frame in frames:
             image = cv2.imencode(".jpg", frame)[1].tobytes()
             yield b"--cut\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(image), image)
+        if not (stall or drop):
+            yield b"--cut--\r\n"
 
-    return http(parts(), {"Content-Type": "multipart/x-mixed-replace; boundary=cut"}, stall)
+    def connection():
+        return None if (shown := frames() if callable(frames) else frames) is None else parts(shown)
+
+    return http(connection, MULTIPART, stall)
 
 
 def paced(frames, fps):
@@ -73,9 +97,13 @@ def paced(frames, fps):
         time.sleep(1 / fps)
 
 
-def rtsp(frames, stall=False):
-    """H.264 at a nominal 25 frames a second, interleaved in the RTSP connection."""
-    description = "v=0\r\ns=camera\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=control:video\r\n"
+def rtsp(frames, stall=False, drop=False, seconds=1):
+    """H.264 at a nominal 25 frames a second, interleaved in the RTSP connection. `frames` is as for `mjpeg`.
+
+    Unless it stalls or drops the connection, it is a recording that claims to last these `seconds`.
+    """
+    span = "" if stall or drop else f"a=range:npt=0-{seconds}\r\n"
+    description = f"v=0\r\ns=camera\r\n{span}m=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=control:video\r\n"
     answers = {
         "DESCRIBE": f"Content-Type: application/sdp\r\nContent-Length: {len(description)}\r\n\r\n{description}",
         "SETUP": "Transport: RTP/AVP/TCP;unicast;interleaved=0-1\r\nSession: 1\r\n\r\n",
@@ -93,7 +121,8 @@ def rtsp(frames, stall=False):
                 self.wfile.write(f"RTSP/1.0 {status}\r\nCSeq: {headers['CSeq']}\r\n{rest}".encode())
                 if method == "PLAY":
                     with suppress(OSError):
-                        _send_rtp(frames, self.wfile)
+                        if (shown := frames() if callable(frames) else frames) is not None:
+                            _send_rtp(shown, self.wfile)
                     if stall:
                         self.server.over.wait()
                     return

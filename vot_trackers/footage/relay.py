@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -19,16 +20,16 @@ def has_spare_core() -> bool:
 def relay(
     items: Generator[Item, None, None],
     room: int | Callable[[Item], int],
-    stale: Callable[[Item], bool] | None = None,
+    stale: Callable[[Item, float], bool] | None = None,
     timeout: float | None = None,
     late: Callable[[], Exception] = TimeoutError,
 ) -> Generator[Item, None, None]:
     """The items in order, then any error that ended them.
 
-    At most `room` items wait to be taken, and those that are `stale` give way to a newer one.
-    After `timeout` seconds without an item, the error that `late` makes is raised.
+    At most `room` items wait to be taken, and those that are `stale`, after so many seconds of waiting, give
+    way to a newer one. After `timeout` seconds without an item, the error that `late` makes is raised.
     """
-    waiting: deque[Item] = deque()
+    waiting: deque[tuple[Item, float]] = deque()
     errors: list[Exception] = []
     changed, ended, abandoned = threading.Condition(), threading.Event(), threading.Event()
 
@@ -41,14 +42,15 @@ def relay(
                 for item in items:
                     with changed:
                         if stale and waiting:
-                            fresh = [older for older in waiting if not stale(older)]
+                            now = time.monotonic()
+                            fresh = [(older, since) for older, since in waiting if not stale(older, now - since)]
                             waiting.clear()
                             waiting.extend(fresh)
                         while len(waiting) >= limit(item) and not abandoned.is_set():
                             changed.wait()
                         if abandoned.is_set():
                             return
-                        waiting.append(item)
+                        waiting.append((item, time.monotonic()))
                         changed.notify()
         except Exception as error:
             errors.append(error)
@@ -66,7 +68,7 @@ def relay(
                     raise late()
                 if not waiting:
                     break
-                item = waiting.popleft()
+                item, _ = waiting.popleft()
                 if len(waiting) <= limit(item) // 2:  # To wake the thread each time costs more than a small frame.
                     changed.notify()
             yield item

@@ -48,6 +48,7 @@ class Live:
     timeout: float  # seconds without a frame after which it has stalled
     is_camera: Callable[[], bool] = lambda: True  # False for as long as it could be a download, which loses no frame
     has_finished: Callable[[], bool] = lambda: False  # once its frames end: whether they were meant to
+    patience: float = 0.0  # seconds by which the reader must fall behind once, before any frame is dropped
     outage: Callable[[], InputError | None] = lambda: None  # why no frame comes, if that is known
     abandoned: threading.Event = field(default_factory=threading.Event)  # set when no more frames are wanted
 
@@ -103,8 +104,14 @@ class Footage:
         if not (live := self.live):
             return self._checked(start)
 
-        def stale(waiting: Exposure) -> bool:
-            return live.is_camera() and waiting.number != start and waiting.number not in keep
+        dropping = False
+
+        def stale(waiting: Exposure, seconds: float) -> bool:
+            nonlocal dropping
+            if waiting.number == start or waiting.number in keep:
+                return False
+            dropping = dropping or (live.is_camera() and seconds >= live.patience)
+            return dropping
 
         def room(exposure: Exposure) -> int:
             return max(8, min(_WAITING_FRAMES, _WAITING_BYTES // exposure.pixels.nbytes))
@@ -118,12 +125,14 @@ class Footage:
     @cached_property
     def plain_files(self) -> bool:
         """Whether the frames are simply the pictures in `files`, and not counts that those carry."""
+        if not self.files:
+            return False
         frame = next(self.frames())
         try:
-            picture = read_image(self.files[0]) if self.files else None
+            picture = read_image(self.files[0])
         except InputError:
             return False
-        return picture is not None and (picture.shape, picture.dtype) == (frame.shape, frame.dtype)
+        return (picture.shape, picture.dtype) == (frame.shape, frame.dtype)
 
     def place(self, index: int) -> str:
         """Where a frame is, for a message."""

@@ -12,6 +12,7 @@ from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.footage.ffmpeg import av
 from vot_trackers.footage.files.containers import is_container, stated_size, y16_shapes
+from vot_trackers.footage.files.damage import SliceChecksums, has_hole
 from vot_trackers.footage.files.jpeg import strict_jpeg
 from vot_trackers.footage.files.planes import Unpacker
 from vot_trackers.footage.limits import check_size
@@ -64,6 +65,7 @@ class Decoder:
         check_size(name, *self.shape[::-1])
         if self.codec:
             self.codec.thread_count = int(self.kind == "h264")  # With threads, it does not report damage.
+        self._checksums = SliceChecksums()
         self.flags = av.format.Flags(container.format.flags)
         # FFmpeg makes up times for bare pictures.
         self.is_timed = not (av.format.Flags.no_timestamps in self.flags or "_pipe" in container.format.name)
@@ -156,9 +158,11 @@ class Decoder:
             return self.codec.decode(packet)
         if packet.is_corrupt and self.container.format.name != "mpegts":  # read only in part
             return [None]
+        if self.kind == "ffv1" and self._checksums.fail(bytes(packet)):
+            return [None]
         if self.kind == "mjpeg" and packet.size:
             strict_jpeg(self.name, bytes(packet))
-        spoilt = self.kind in ("h264", "hevc") and _has_hole(bytes(packet))
+        spoilt = self.kind in ("h264", "hevc") and has_hole(bytes(packet))
         frames = self.codec.decode(packet)
         if spoilt and not frames:
             raise Damage
@@ -192,12 +196,6 @@ def _depth(stream: Any) -> int:
         return 0
     bits = form.components[0].bits
     return bits if bits > (8 if len(form.components) == 1 else 10) else 0
-
-
-def _has_hole(data: bytes) -> bool:
-    """H.264 and H.265 escape zeros, so a run of them is padding or damage, which may decode without complaint."""
-    at = data.find(bytes(64), 256)  # Some encoders pad their headers.
-    return at > 0 and data[at:].lstrip(b"\0")[:1] not in (b"", b"\1")  # 1 starts the next unit.
 
 
 def _y16_frame(data: bytes, rows: int, cols: int) -> Pixels | None:

@@ -40,8 +40,8 @@ def _dji(name: Name, segments: list[tuple[int, bytes]]) -> Footage | None:
         return None
     counts = b"".join(part for marker, part in segments if marker == _APP3)
     shapes = [np.frombuffer(part[1:5], ">u2").tolist() for marker, part in segments if marker in _SIZES and part[4:]]
-    for rows, cols in (*shapes, _DJI_SENSOR):
-        if counts and len(counts) == 2 * rows * cols:
-            pixels = np.frombuffer(counts, "<u2").reshape(rows, cols).astype(np.uint16)
-            return Footage(name, 1, lambda start, pixels=pixels: numbered([pixels], 0))  # type: ignore[misc]
-    return None
+    fitting = [(rows, cols) for rows, cols in (*shapes, _DJI_SENSOR) if len(counts) == 2 * rows * cols > 0]
+    if not fitting:
+        return None
+    pixels = np.frombuffer(counts, "<u2").reshape(fitting[0]).astype(np.uint16)
+    return Footage(name, 1, lambda start: numbered([pixels], 0))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from vot_trackers.errors import InputError
 _ZERO = 273.15  # 0 °C in kelvin
 
 
-class Linear(NamedTuple):
+@dataclass(frozen=True)
+class Linear:
     """A calibration by which °C = gain x counts + offset."""
 
     gain: float

@@ -11,13 +11,14 @@ from urllib.parse import quote
 from vot_trackers.core.types import Shape
 from vot_trackers.errors import InputError
 from vot_trackers.footage.ffmpeg import av
+from vot_trackers.footage.files.infiray import DOUBLE_SHAPE
 from vot_trackers.footage.files.raw import Raw
 from vot_trackers.footage.files.video import HURRY, read_video
 from vot_trackers.footage.live.addresses import Address
 from vot_trackers.footage.stream import Footage, Live, stalled
 
 Wish = dict[str, str]  # options for FFmpeg
-_PICTURES = {(192, 256), (288, 384), (512, 640)}  # rows and columns of InfiRay's sensors
+_PICTURE = DOUBLE_SHAPE[0] // 2, DOUBLE_SHAPE[1]  # an InfiRay's mode without the counts
 _RATES = 30.0, 25.0, 9.0, 60.0, 50.0, 29.97, 27.0, 24.0, 20.0, 15.0, 10.0, 8.7, 7.5, 5.0
 _MODE = re.compile(r"([0-9]+x[0-9]+)@\[[0-9.]+ ([0-9.]+)\]fps")
 
@@ -67,15 +68,14 @@ def read_device(device: int | Path, raw: Raw | None, timeout: float) -> Iterator
 
     with ExitStack() as stack:
         footage = connect(stack, (raw.height, raw.width) if raw else None)
-        if not raw and footage.shape in _PICTURES:  # An InfiRay sends its counts only at twice its picture's height.
-            rows, cols = picture = footage.shape
-            for size in (2 * rows, cols), picture:
+        if not raw and footage.shape == _PICTURE:
+            for size in DOUBLE_SHAPE, _PICTURE:
                 stack.close()
                 try:
                     if (footage := connect(stack, size)).shape == size:  # Linux gives the nearest size unasked.
                         break
                 except InputError:
-                    if size == picture:
+                    if size == _PICTURE:
                         raise
         yield footage
 

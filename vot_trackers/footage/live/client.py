@@ -48,7 +48,7 @@ def _logged_in(session: requests.Session, address: Address, timeout: float) -> r
         foreign = session.should_strip_auth(first, response.url)
         response.headers["WWW-Authenticate"] = "" if foreign else _best_challenge(offered)
 
-    response = get(address.url, hooks={"response": narrow})
+    response = get(url=address.url, hooks={"response": narrow})
     challenge = response.headers["WWW-Authenticate"].lower()
     if response.status_code != 401 or not challenge or not (address.user or address.password):
         return response
@@ -61,7 +61,7 @@ def _logged_in(session: requests.Session, address: Address, timeout: float) -> r
         prepared.register_hook("response", narrow)  # before the login's own
         return login(prepared)
 
-    return get(response.url, auth=authorise)
+    return get(url=response.url, auth=authorise)
 
 
 def _best_challenge(offered: str) -> str:

@@ -21,6 +21,8 @@ from vot_trackers.footage.live.mjpeg import Parts
 from vot_trackers.footage.live.pace import Pace
 from vot_trackers.footage.stream import Exposures, Footage, Live, stalled
 
+_PATIENCE = 0.5  # seconds. What is told by its pace may yet be a slow download.
+
 
 class WebSource:
     """One URL, over any number of connections.
@@ -47,7 +49,7 @@ class WebSource:
                 yield Footage(name, None, parts.decode, is_video=True, live=live)
                 return
             pace = self._pace
-            live = Live(self._timeout, lambda: pace.is_camera, lambda: self._ended or not pace.judge())
+            live = Live(self._timeout, lambda: pace.is_camera, lambda: self._ended or not pace.judge(), _PATIENCE)
             with read_feed(name, feed, self._raw, self._stream, None if _is_file(response) else live) as footage:
                 yield replace(footage, decode=partial(self._paced, footage)) if footage.live else footage
 

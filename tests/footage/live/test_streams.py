@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import suppress
 
+import cv2
 import numpy as np
 import pytest
 
@@ -17,7 +18,7 @@ from tests.support import servers
 from tests.support.footage import encode, film, read_until_error, table
 from vot_trackers import InputError, open_frames, track
 from vot_trackers.cli import main
-from vot_trackers.footage.live import cameras
+from vot_trackers.footage.seeking import Seeker
 
 QUICK = "--box", "10,10,16,16", "--tracker", "MOSSE"
 H264 = {"codec": "libx264", "pixels": "yuv420p"}
@@ -26,6 +27,11 @@ FILES = {
     "a.mkv": encode(io.BytesIO(), film(40, np.uint16), form="matroska").getvalue(),
     "a.ts": encode(io.BytesIO(), film(40), form="mpegts", **H264).getvalue(),
     "a.mp4": encode(io.BytesIO(), film(100), form="mp4", crf="1", **H264).getvalue(),  # with its index last
+}
+LONG = {
+    "a.gray": film(300).tobytes(),
+    "a.ts": encode(io.BytesIO(), film(300), form="mpegts", preset="ultrafast", **H264).getvalue(),
+    "a.mjpeg": encode(io.BytesIO(), film(300), "mjpeg", "yuvj420p", form="mjpeg").getvalue(),
 }
 
 
@@ -75,17 +81,78 @@ def test_a_slow_reader_loses_no_frame_of_a_served_file(name, headers):
         assert len(list(servers.paced(footage, 200))) == 40
 
 
-def test_a_stream_that_runs_far_ahead_of_the_clock_is_a_file_too():
-    data = encode(io.BytesIO(), film(40), form="mpegts", times=range(0, 8000, 200), bf="0", **H264).getvalue()
-    with servers.http([data], {}) as url:
-        assert len(list(servers.paced(open_frames(url), 200))) == 40
+@pytest.mark.parametrize("headers", [{}, servers.CHUNKED])
+@pytest.mark.parametrize("name", LONG)
+def test_a_file_without_a_length_loses_no_frame_to_a_slow_reader(tmp_path, name, headers):
+    data, raw = LONG[name], "96x72:uint8" if name == "a.gray" else None
+    (tmp_path / name).write_bytes(data)
+    with servers.http([data], headers) as url:
+        exposures = open_frames(url, raw).exposures()
+        found = [next(exposures)]
+        time.sleep(0.2)
+        found += exposures
+    expected = list(open_frames(tmp_path / name, raw).exposures())
+    assert [(e.number, e.time) for e in found] == [(e.number, e.time) for e in expected] and len(found) == 300
+    np.testing.assert_array_equal([e.pixels for e in found], [e.pixels for e in expected])
 
 
-def test_headerless_frames_without_a_length_are_live():
-    with servers.http([counting(50).tobytes()], {}) as url:
-        exposures = list(servers.paced(open_frames(url, "96x72:uint8").exposures(3), 5))
-    assert [shown(exposure.pixels) for exposure in exposures] == [exposure.number for exposure in exposures]
-    assert (exposures[0].number, exposures[-1].number) == (3, 49) and len(exposures) < 20
+def test_headerless_frames_at_a_cameras_pace_are_live():
+    sent = threading.Event()
+
+    def chunks():
+        yield from (frame.tobytes() for frame in servers.paced(counting(70), 40))
+        sent.set()
+
+    with servers.http(chunks(), servers.CHUNKED) as url:
+        exposures = open_frames(url, "96x72:uint8").exposures(3)
+        found = [next(exposures)]
+        assert sent.wait(30)
+        found += exposures
+    assert [shown(exposure.pixels) for exposure in found] == [exposure.number for exposure in found]
+    assert (found[0].number, found[-1].number) == (3, 69) and len(found) < 35
+
+
+def test_a_download_at_a_cameras_pace_is_not_played_twice():
+    with servers.http(lambda: (frame.tobytes() for frame in servers.paced(film(8), 40)), {}) as url:
+        np.testing.assert_array_equal(list(open_frames(url, "96x72:uint8"))[-1], film(8)[-1])
+
+
+def test_a_chunked_file_that_breaks_off_is_an_error():
+    with servers.http([LONG["a.gray"]], servers.CHUNKED, drop=True) as url:
+        assert len(read_until_error(url, "cut short", raw="96x72:uint8")) == 300
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        b"--cut\r\nContent-Type: image/jpg\r\n\r\n",
+        b"--cut\n\n",
+        b"--other\r\nContent-Length: 7\r\n\r\n",
+        b"--cut\r\nContent-Type: text/xml\r\n\r\n<motion/>\r\n--cut\r\ncontent-type:IMAGE/JPEG\r\n\r\n",
+    ],
+)
+def test_the_parts_of_motion_jpeg_may_be_loosely_typed(head):
+    thumbnail = cv2.imencode(".jpg", film(1)[0, :8, :8])[1].tobytes()
+    header = b"\xff\xd8\xff\xe2" + (len(thumbnail) + 2).to_bytes(2, "big") + thumbnail
+    images = [header + cv2.imencode(".jpg", frame)[1].tobytes()[2:] for frame in counting(6)]
+    images[3] = images[3][:-40]
+    body = b"".join(head + image + b"\r\n" for image in images)
+    with servers.http(
+        [body[at : at + 97] for at in range(0, len(body), 97)], servers.MULTIPART | servers.CHUNKED
+    ) as url:
+        exposures = list(open_frames(url).exposures(keep=range(6)))
+    assert [(e.number, shown(e.pixels)) for e in exposures] == [(number, number) for number in (0, 1, 2, 4, 5)]
+
+
+def test_a_web_page_is_not_taken_for_headerless_frames():
+    with servers.http([b"<html>\n<body>Log in</body></html>"], {}) as url, pytest.raises(InputError) as error:
+        open_frames(url)
+    assert "web page" in str(error.value) and "--raw" not in str(error.value)
+
+
+def test_a_stream_cannot_be_sought_in(tmp_path):
+    with pytest.raises(InputError, match="only once"):
+        Seeker(open_frames(fifo(tmp_path / "fifo", FILES["a.csq"])))
 
 
 def test_rows_come_out_as_frames_go_into_standard_input_and_sigterm_closes_the_outputs(tmp_path):
@@ -173,23 +240,3 @@ def test_a_refused_login_or_connection_names_the_cause_and_not_the_password(capf
     login, connection = capfd.readouterr().err.splitlines()
     assert "401" in login and "refused" in connection
     assert "cr%40t" not in login + connection and "s3" not in connection
-
-
-def test_a_camera_is_asked_for_its_counts_first(monkeypatch):
-    """FFmpeg's test picture stands in for the device."""
-    asked, real = [], cameras.read_video
-
-    def read_video(name, source, live, format, options):
-        asked.append((format, source, options.get("input_format")))
-        return real(name, "testsrc=d=1" if len(asked) > 1 else "nothing", live=live, format="lavfi")
-
-    monkeypatch.setattr(cameras, "read_video", read_video)
-    monkeypatch.setattr(sys, "platform", "linux")
-    assert list(open_frames("2").exposures())[-1].number == 24
-    assert asked == [("v4l2", "/dev/video2", "gray16le"), ("v4l2", "/dev/video2", None)]
-
-
-def test_a_missing_camera_and_an_unknown_protocol_are_named():
-    for source, cause in [(97, "cannot open camera 97"), (os.devnull, "cannot open camera"), ("ftp://a/b", "rtsp://")]:
-        with pytest.raises(InputError, match=cause):
-            open_frames(source)
