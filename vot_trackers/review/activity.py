@@ -28,21 +28,27 @@ class Activity:
         small = _thumbnail(frame)
         earlier = [self._past[min(lag, len(self._past)) - 1] if self._past else small for lag in _LAGS]
         self._past.appendleft(small)
-        known = small[::3, ::3][np.isfinite(small[::3, ::3])]
-        least = _LEAST_CHANGE * float(known.std()) if known.size else 0.0
+        least = _LEAST_CHANGE * float(_sample(small).std())
         moved = np.count_nonzero(np.logical_and(*(_changed(small, other, least) for other in earlier)))
         return math.log1p(moved) / math.log1p(small.size)
 
 
 def _changed(now: Floats, then: Floats, least: float) -> NDArray[np.bool_]:
-    change = np.nan_to_num(now - then, posinf=0, neginf=0)
+    change = now - then
     # A jump of the whole picture, as when the shutter closes, is no movement.
-    change = np.abs(cv2.blur(change - np.median(change[::3, ::3]), (2, 2)))
-    return change > max(_NOISES * float(np.median(change[::3, ::3])), least)
+    change = np.abs(cv2.blur(np.nan_to_num(change - np.median(_sample(change))), (2, 2)))
+    return change > max(_NOISES * float(np.median(_sample(change))), least)
+
+
+def _sample(picture: Pixels) -> Pixels:
+    """Some of its pixels that have a value, or else one zero."""
+    some = picture[::3, ::3]
+    return known if (known := some[~np.isnan(some)]).size else np.zeros(1, np.float32)
 
 
 def _thumbnail(frame: Pixels) -> Floats:
     grey = to_grey(frame[_EDGE:-_EDGE] if len(frame) > 6 * _EDGE else frame).astype(np.float32)
     step = max(min(grey.shape[1] // _WIDTH, len(grey)), 1)
     rows, cols = len(grey) // step, grey.shape[1] // step
-    return np.asarray(cv2.resize(grey[: rows * step, : cols * step], (cols, rows), interpolation=cv2.INTER_AREA))
+    small = cv2.resize(grey[: rows * step, : cols * step], (cols, rows), interpolation=cv2.INTER_AREA)
+    return np.where(np.isfinite(small), small, np.float32("nan"))
