@@ -10,6 +10,7 @@ import pytest
 import tifffile
 
 from tests.footage.test_camera_files import fff, recording, seq, y16_avi
+from tests.support.containers import Demuxing
 from tests.support.footage import encode, film, write_folder
 from vot_trackers import InputError, open_frames
 from vot_trackers.footage.ffmpeg import av
@@ -87,23 +88,10 @@ def packets_read(monkeypatch):
     """Counts the packets that FFmpeg hands over."""
     counts, real = [], av.open
 
-    class Container:
-        def __init__(self, container):
-            self.container = container
+    def demux(container, stream):
+        return (counts.append(1) or packet for packet in container.demux(stream))
 
-        def __getattr__(self, name):
-            return getattr(self.container, name)
-
-        def __enter__(self):
-            return self
-
-        def __exit__(self, *_):
-            self.container.close()
-
-        def demux(self, *streams):
-            return (counts.append(1) or packet for packet in self.container.demux(*streams))
-
-    monkeypatch.setattr(av, "open", lambda *words, **settings: Container(real(*words, **settings)))
+    monkeypatch.setattr(av, "open", lambda *words, **settings: Demuxing(real(*words, **settings), demux))
     return counts
 
 

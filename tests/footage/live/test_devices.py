@@ -8,30 +8,22 @@ import numpy as np
 import pytest
 
 from tests.footage.test_counts import COUNTS, PAIRS, yuyv
+from tests.support.containers import Demuxing
 from tests.support.footage import encode, film
 from vot_trackers import InputError, open_frames
 from vot_trackers.footage.ffmpeg import av
 
 
-class Impatient:
-    """A container that says "try again" before each packet."""
+def impatient(container):
+    """It says "try again" twice between any two packets."""
+    turns = itertools.count()
 
-    def __init__(self, container):
-        self.container, self.turns = container, itertools.count()
-
-    def __getattr__(self, name):
-        return getattr(self.container, name)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.container.close()
-
-    def demux(self, stream):
-        while next(self.turns) % 3 == 0:
-            yield next(self.container.demux(stream))
+    def demux(container, stream):
+        while next(turns) % 3 == 0:
+            yield next(container.demux(stream))
         raise av.error.BlockingIOError(errno.EAGAIN, "Resource temporarily unavailable")
+
+    return Demuxing(container, demux)
 
 
 @pytest.fixture
@@ -51,7 +43,7 @@ def plug_in(tmp_path, monkeypatch):
             if platform == "linux":
                 return real(files[size if size in dict(modes) else modes[0][0]])
             if any(size == other and abs(float(options["framerate"]) - rate) < 0.01 for other, rate in modes):
-                return Impatient(real(files[size]))
+                return impatient(real(files[size]))
             for other, rate in modes:
                 av.logging.log(av.logging.ERROR, "avfoundation", f"  {other}@[{rate:f} {rate:f}]fps\n")
             raise av.error.OSError(errno.EIO, "Input/output error")

@@ -1,5 +1,7 @@
 """Loopback cameras that drop their connection."""
 
+import threading
+
 import numpy as np
 import pytest
 
@@ -25,7 +27,7 @@ def headerless(frames, drop):
 
 
 @pytest.mark.parametrize("camera", [servers.mjpeg, servers.rtsp, headerless])
-def test_a_target_is_followed_through_a_drop(camera):
+def test_numbers_and_times_go_on_after_a_drop(camera):
     with camera(connections(FILM[:14], None, None, FILM[14:]), drop=True) as url:
         footage = open_frames(url, "96x72:uint8" if camera is headerless else None, timeout=60)
         exposures = footage.exposures(keep=range(30))
@@ -36,8 +38,19 @@ def test_a_target_is_followed_through_a_drop(camera):
     if camera is not headerless:
         steps = np.diff([exposure.time for exposure in found])
         assert steps.min() >= 0 and steps[13] >= 0.3  # the pauses before three attempts
-    *_, last = track([exposure.pixels for exposure in found], box(0), "MOSSE")
-    assert last[0].box == pytest.approx(box(27), abs=2)
+
+
+def test_a_target_is_followed_through_a_drop():
+    taken, boxes = threading.Semaphore(), []
+
+    def in_step(frames):
+        return (frame for frame in frames if taken.acquire(timeout=60))
+
+    with servers.mjpeg(connections(in_step(FILM[:14]), None, in_step(FILM[14:])), drop=True) as url:
+        for estimates in track(open_frames(url, timeout=60), box(0), "MOSSE", end=29):
+            boxes.append(estimates[0].box)
+            taken.release()
+    np.testing.assert_allclose(boxes, [box(number) for number in range(30)], atol=2)
 
 
 @pytest.mark.parametrize("camera", [servers.mjpeg, servers.rtsp])

@@ -158,11 +158,10 @@ class Decoder:
             return self.codec.decode(packet)
         if packet.is_corrupt and self.container.format.name != "mpegts":  # read only in part
             return [None]
-        if self.kind == "ffv1" and self._checksums.fail(bytes(packet)):
-            return [None]
         if self.kind == "mjpeg" and packet.size:
             strict_jpeg(self.name, bytes(packet))
         spoilt = self.kind in ("h264", "hevc") and has_hole(bytes(packet))
+        spoilt |= self.kind == "ffv1" and self._checksums.fail(bytes(packet))
         frames = self.codec.decode(packet)
         if spoilt and not frames:
             raise Damage
