@@ -10,9 +10,7 @@ from vot_trackers.datasets.labels import rows
 from vot_trackers.datasets.labels.groundtruth import (
     UNLABELLED,
     bounds,
-    in_turn,
     read_groundtruth,
-    true_regions,
     write_groundtruth,
 )
 from vot_trackers.datasets.labels.table import read_table
@@ -97,8 +95,7 @@ def test_an_unlabelled_frame_keeps_its_row_and_is_not_absent(read, row):
 )
 def test_the_number_of_frames_tells_empty_rows_from_spacing(tmp_path, text, count, labelled):
     (tmp_path / "truth.csv").write_text(text.replace("B", "5,6,7,8"))
-    table = read_table(tmp_path / "truth.csv")
-    assert "".join("B" if region else "." for region in in_turn(table, true_regions(table, 0), count)) == labelled
+    assert "".join("B" if row else "." for row in read_table(tmp_path / "truth.csv").in_turn(count)) == labelled
 
 
 def test_corners_are_kept_and_shifted_on_every_axis(read):

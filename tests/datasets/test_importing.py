@@ -297,7 +297,7 @@ def test_links_and_damaged_zips_are_refused(tmp_path, refused):
     refused(tmp_path / "a.zip", "cut short")
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_BYTES", 10**6), ("MAX_FILES", 1), ("_ANY_RATIO_BYTES", 10**6)])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_BYTES", 10**6), ("MAX_FILES", 1), ("ANY_RATIO_BYTES", 10**6)])
 def test_a_zip_past_a_limit_is_refused_before_unpacking(tmp_path, monkeypatch, limit, value):
     archive = pack(tmp_path / "a.zip", {"a": bytes(10**6), "b": bytes(10**6)})
     monkeypatch.setattr(archives, limit, value)

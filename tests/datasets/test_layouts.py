@@ -127,6 +127,12 @@ def test_a_frame_column_places_its_rows(tmp_path, header, numbers, stated, first
     assert by_frame(tmp_path / "s") == {"s": {n - first: box(n) if n in numbers else UNLABELLED for n in span}}
 
 
+def test_a_tables_ids_are_targets_and_its_occlusions_a_tag(tmp_path):
+    clip(tmp_path / "s", "frame,x,y,w,h,id,occluded\n0,5,6,7,8,a,0\n1,5,6,7,8,a,1\n4,9,6,7,8,b,0\n")
+    found = {sequence.name: (sequence.span, sequence.notes) for sequence in find_sequences(tmp_path / "s")}
+    assert found == {"s_a": (range(2), {"occlusion.tag": [0, 1]}), "s_b": (range(4, 5), {})}
+
+
 def test_file_names_in_the_frame_column_name_their_frames(tmp_path):
     write_folder(tmp_path / "s", film(), "{}.png", first=0)
     (tmp_path / "s/groundtruth.csv").write_text("frame,x,y,w,h\nimg/1.png,5,6,7,8\nimg/3.png,6,6,7,8\n")

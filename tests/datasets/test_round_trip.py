@@ -77,7 +77,7 @@ def test_as_results_of_a_benchmark_that_rewards_absence(tracked, form, tmp_path,
     if form == "mot" and not (results / "s.txt").read_text().startswith("1,"):
         # Without the images, nothing tells whether the rows that are missing are the first or the last.
         assert main(["score", "anti-uav", str(tmp_path / "truth"), str(results)]) == 1
-        assert "begins after the first frame" in capsys.readouterr().err
+        assert "does not say how it counts frames" in capsys.readouterr().err
     else:
         assert score(capsys, "anti-uav", tmp_path / "truth", results)["state_accuracy"] == pytest.approx(1)
 

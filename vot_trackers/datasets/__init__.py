@@ -1,1 +1,1 @@
-"""Ground truth, archives, and the import of annotated sequences."""
+"""Annotated footage: reading its labels, knowing the benchmarks, and importing it into a workspace."""

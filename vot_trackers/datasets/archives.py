@@ -11,7 +11,7 @@ from vot_trackers.errors import InputError
 MAX_BYTES = 100 * 10**9
 MAX_FILES = 2_000_000
 MAX_RATIO = 200  # unpacked to packed size; frames hardly compress, and padding made to fill a disk does
-_ANY_RATIO_BYTES = 10**9
+ANY_RATIO_BYTES = 10**9
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -41,7 +41,7 @@ def _check_size(archive: Path, members: list[zipfile.ZipInfo], free: int) -> Non
     size = sum(member.file_size for member in members)
     limits = {
         "the limit is": MAX_BYTES,
-        "the limit for a zip of its size is": max(MAX_RATIO * archive.stat().st_size, _ANY_RATIO_BYTES),
+        "the limit for a zip of its size is": max(MAX_RATIO * archive.stat().st_size, ANY_RATIO_BYTES),
         "the disk has room for": free,
     }
     for words, limit in limits.items():

@@ -1,7 +1,7 @@
 """What every layout is read into: the labels of one target."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -40,8 +40,8 @@ class Target:
         return replace(self, truth=[None if row in gone else region for row, region in enumerate(self.truth)])
 
 
-def numbered(path: Path, rows: dict[int, Region], gap: Region, footage: "Footage | None") -> tuple[list[Region], range]:
-    """Regions by 0-based frame number, as the truth and span from the first to the last. `gap` fills the others."""
+def numbered(path: Path, rows: Mapping[int, Value], footage: "Footage | None") -> tuple[list[Value | None], range]:
+    """Rows by `track`'s frame numbers, as one for each of the footage's frames from their first to their last."""
     if min(rows) < 0 or max(rows) > MAX_FRAME:
         raise InputError(f"{path} names a frame before the first, or past the limit of {MAX_FRAME:,}")
     if footage and footage.numbers:  # Some frames' files are missing.
@@ -49,7 +49,7 @@ def numbered(path: Path, rows: dict[int, Region], gap: Region, footage: "Footage
         if not rows:
             raise InputError(f"{path} has a track only on frames that {footage.path} lacks")
     span = range(min(rows), max(rows) + 1)
-    return [rows.get(frame, gap) for frame in span], span
+    return [rows.get(frame) for frame in span], span
 
 
 def read_settings(folder: Path, name: str = "sequence") -> dict[str, str]:

@@ -20,7 +20,8 @@ _LARGEST = 1e6  # pixels
 def read_groundtruth(path: str | os.PathLike[str], *, origin: int = 0) -> list[Region]:
     """One 0-based region for each row. `origin` is the file's number for the first pixel, unless it says otherwise."""
     table = read_table(Path(path))
-    return in_turn(table, true_regions(table, origin if table.origin is None else table.origin))
+    regions = true_regions(table, origin if table.origin is None else table.origin)
+    return [regions[row.line] if row else UNLABELLED for row in table.in_turn()]
 
 
 def true_regions(table: Table, origin: int) -> dict[int, Region]:
@@ -35,21 +36,6 @@ def true_regions(table: Table, origin: int) -> dict[int, Region]:
     if present and all(box.w <= 1 and box.h <= 1 and box.x < 1 and box.y < 1 for box in present):
         raise InputError(f"{path}, line {min(regions)}: the boxes look like shares of the frame; give them in pixels")
     return regions
-
-
-def in_turn(table: Table, regions: dict[int, Region], count: int | None = None) -> list[Region]:
-    """A region for each line in turn. An empty line is an unlabelled frame, unless `count` frames say otherwise."""
-    first, last, empty = min(regions), max(regions), table.sheet.empty
-    gaps, after = [line for line in empty if line < last], [line for line in empty if line > last]
-    blanks = [line for line in table.sheet.blank if first < line < last]
-    if count == len(regions):
-        gaps = []
-    elif count:
-        for lines in (gaps, [line for line in gaps if line > first], gaps + blanks):
-            if 0 <= (spare := count - len(regions) - len(lines)) <= len(after):
-                gaps = lines + after[:spare]
-                break
-    return [regions.get(line, UNLABELLED) for line in sorted([*regions, *gaps])]
 
 
 def write_groundtruth(path: Path, regions: Iterable[Region]) -> None:

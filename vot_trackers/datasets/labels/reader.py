@@ -160,15 +160,13 @@ def _span(path: Path, numbers: list[int], first: int | None, frames: int | None)
         return steady
     if len(numbers) == frames or (first is None and frames is None and len(steady) == len(numbers)):
         return numbers
-    if first is None:
+    if numbers[0] < (first or 0) or numbers[-1] > MAX_FRAME:
+        raise InputError(f"{path} names a frame before the first, or past the limit of {MAX_FRAME:,}")
+    if first is None or (frames and step > 1 and numbers[-1] - first >= frames):
         raise InputError(
-            f"{path} begins after the first frame, and does not say how it counts frames; "
+            f"{path} has rows for only some frames, and does not say how it counts frames; "
             "give a row for every frame, or a table with a column `frame (from 0)`"
         )
-    if frames and numbers[0] == first and len(steady) < frames <= numbers[-1] - first:  # named after every nth frame
-        return steady
-    if numbers[0] < first or numbers[-1] > MAX_FRAME:
-        raise InputError(f"{path} names a frame before the first, or past the limit of {MAX_FRAME:,}")
     return range(first, numbers[-1] + 1)
 
 

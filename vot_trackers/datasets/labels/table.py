@@ -53,14 +53,36 @@ class Table:
         """Its number for the first pixel, if it shows that."""
         return 0 if self.columns.first_pixel is None and self.is_tracked else self.columns.first_pixel
 
+    def in_turn(self, count: int | None = None) -> list[Row | None]:
+        """A row for each line in turn. An empty line is a frame without one, unless `count` frames say otherwise."""
+        rows = {row.line: row for row in self.rows}
+        first, last, empty = min(rows), max(rows), self.sheet.empty
+        gaps, after = [line for line in empty if line < last], [line for line in empty if line > last]
+        blanks = [line for line in self.sheet.blank if first < line < last]
+        if count == len(rows):
+            gaps = []
+        elif count:
+            for lines in (gaps, [line for line in gaps if line > first], gaps + blanks):
+                if 0 <= (spare := count - len(rows) - len(lines)) <= len(after):
+                    gaps = lines + after[:spare]
+                    break
+        return [rows.get(line) for line in sorted([*rows, *gaps])]
+
     def target_column(self, strictly: bool = False) -> str | None:
         """The column that tells targets apart. `strictly` refuses a column that may do so under another name."""
         names = self.columns.names
         if "frame" not in names:
             return None
         shared = len({row.cells.get("frame") for row in self.rows}) < len(self.rows)
-        if found := next((name for name in (_NAMING if strictly or shared else _NAMING[:1]) if name in names), None):
-            return found
+        for name in (name for name in _NAMING if name in names):
+            # An `id` or `name` that differs in every row may be the row's own, or its image's.
+            if (
+                name == "target"
+                or strictly
+                or shared
+                or len({row.cells.get(name) for row in self.rows}) < len(self.rows)
+            ):
+                return name
         varying = [place for place, name in enumerate(names) if self._may_name_targets(place, name)]
         if (strictly or shared) and "label" in (names[place] for place in varying):
             return "label"

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from vot_trackers.datasets.labels import tags
-from vot_trackers.datasets.labels.groundtruth import UNLABELLED, Region, in_turn, true_regions
+from vot_trackers.datasets.labels.groundtruth import UNLABELLED, Region, true_regions
 from vot_trackers.datasets.labels.numbering import Numbering
 from vot_trackers.datasets.labels.published import Labels
 from vot_trackers.datasets.labels.rows import at, read_lines
@@ -44,7 +44,12 @@ def read(folder: Path, footage: Footage | None, origin: int = 0, not_tags: tuple
         own_origin = (1 if match["otb"] else origin) if table.origin is None else table.origin
         regions, tracks = true_regions(table, own_origin), _tracks(table)
         for target, rows in tracks.items():
-            truth, span = _placed(table, rows, regions, stated, footage, len(tracks) > 1)
+            placed, span = _placed(table, rows, stated, footage, len(tracks) > 1)
+            truth = [regions[row.line] if row else UNLABELLED for row in placed]
+            hidden = [float(bool(row and row.flag("occluded"))) for row in placed]
+            notes = {file.name: _notes(file, truth, span, footage) for file in note_files}
+            if any(hidden) and not any(Path(name).stem == "occlusion" for name in notes):
+                notes["occlusion.tag"] = hidden
             if not table.columns.names and not settings:
                 _refuse_corners(path, truth, footage)
             parts = folder_name(folder), match["target"] if len(files) > 1 else "", target if len(tracks) > 1 else ""
@@ -55,7 +60,7 @@ def read(folder: Path, footage: Footage | None, origin: int = 0, not_tags: tuple
                 truth,
                 span,
                 int(settings.get("origin") == "1") if imported else own_origin,
-                {file.name: _notes(file, truth, span, footage) for file in note_files},
+                notes,
                 Labels.load(folder) if imported else None,
                 one_of_many=len(tracks) > 1,
                 skipped=int(settings.get("skipped_rows", 0)) if imported else 0,
@@ -91,35 +96,32 @@ def _stated_span(path: Path) -> range | None:
 
 
 def _placed(
-    table: Table,
-    rows: list[Row],
-    regions: dict[int, Region],
-    stated: range | None,
-    footage: Footage | None,
-    several: bool,
-) -> tuple[list[Region], range | None]:
-    """The regions of these rows, and the frames that they are for."""
+    table: Table, rows: list[Row], stated: range | None, footage: Footage | None, several: bool
+) -> tuple[list[Row | None], range | None]:
+    """A row for each frame in turn, or None where it has none; and the frames that they are for."""
     path, count = table.sheet.path, footage.length if footage else None
     span = stated
     if "frame" not in table.columns.names:
-        truth = in_turn(table, regions, len(stated) if stated else count)
+        placed = table.in_turn(len(stated) if stated else count)
     elif footage and (by_name := _by_name(rows, footage) or _by_number_in_name(table, rows, footage)):
-        truth, span = numbered(path, {n: regions[row.line] for n, row in by_name.items()}, UNLABELLED, footage)
+        placed, span = numbered(path, by_name, footage)
     else:
-        by_number = {number: regions[row.line] for number, row in by_frame(path, rows).items()}
-        truth, numbers = list(by_number.values()), list(by_number)
+        by_number = by_frame(path, rows)
+        placed, numbers = list(by_number.values()), list(by_number)
         first = _first_number(table, rows, numbers, stated, count)
-        if first is not None and (stated or len(truth) != count):
-            truth, span = numbered(path, {n - first: region for n, region in by_number.items()}, UNLABELLED, footage)
+        if first is not None and (stated or len(placed) != count):
+            placed, span = numbered(path, {n - first: row for n, row in by_number.items()}, footage)
             if count and span.stop < count and not stated and not several:
                 _log.warning("%s ends at frame %d of %d, and so does its sequence", path, span.stop, count)
-        elif len(truth) != count and (several or numbers[-1] - numbers[0] >= len(numbers)):
+        elif len(placed) != count and (several or numbers[-1] - numbers[0] >= len(numbers)):
             raise InputError(
                 f"{path} does not say how it counts frames; name the column `frame (from 0)` or `(from 1)`"
             )
-    if stated and len(stated) != len(truth):
-        raise InputError(f"{path.with_name('frames.txt')} names {len(stated)} frames, but {path.name} has {len(truth)}")
-    return truth, span
+    if stated and len(stated) != len(placed):
+        raise InputError(
+            f"{path.with_name('frames.txt')} names {len(stated)} frames, but {path.name} has {len(placed)}"
+        )
+    return placed, span
 
 
 def _by_name(rows: list[Row], footage: Footage) -> dict[int, Row] | None:

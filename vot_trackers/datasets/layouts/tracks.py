@@ -26,7 +26,7 @@ def targets_of(
             for before, after in pairwise(list(regions)):
                 if regions[before]:  # the frames that a task with a step passed over
                     regions.update(dict.fromkeys(range(before + 1, after), UNLABELLED))
-        truth, span = numbered(path, regions, None, footage)
+        truth, span = numbered(path, regions, footage)
         frames = [footage.numbers[index] for index in span] if footage and footage.numbers else span
         hidden = [float(frame in own and own[frame].occluded) for frame in frames]
         notes = {"occlusion.tag": hidden} if any(hidden) else {}
