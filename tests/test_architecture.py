@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+import re
 from pathlib import Path
 
 import pytest
@@ -66,3 +67,11 @@ def test_each_part_imports_only_what_lies_below_it(edges):
 
 def test_the_heavy_libraries_stay_in_their_parts(edges):
     assert not [(file, name) for file, part, name in edges if part not in LIBRARIES.get(name.split(".")[0], {part})]
+
+
+def test_the_map_names_files_that_exist_and_its_example_runs():
+    text = (PACKAGE.parent / "docs/architecture.md").read_text("utf-8")
+    paths = re.findall(r"`([\w/]+(?:/|\.py))`", text)
+    assert paths and not [path for path in paths if not ((PACKAGE / path).exists() or (PACKAGE.parent / path).exists())]
+    exec(re.findall(r"```python\n(.*?)```", text, re.DOTALL)[0], example := {})
+    assert example["BENCHMARK"].name == "harbour"
