@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from vot_trackers.tracking.loop import track as track
     from vot_trackers.tracking.multi import MultiTracker as MultiTracker
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Otherwise onnxruntime stores a device id and queues usage events for Microsoft. It reads this only as it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
