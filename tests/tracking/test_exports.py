@@ -165,6 +165,7 @@ def test_the_summary_has_a_row_for_each_target(track):
         for packet in (packet for packet in plain.demux() if packet.size):
             packet.stream = stream
             container.mux(packet)
+    write_prompts(Path("p.csv"), [*PROMPTS, (12, box(12), PROMPTS[0][2])])
     track("dated.mkv", *BOTH[1:], "--summary", "s.csv", "--scale", 0.5)
     deer, elk = rows_of(Path("s.csv").read_text(encoding="utf-8"))
     assert list(deer.values())[:6] == ["dated.mkv", "Ann & $o$", "deer", "0", "12", "13"]

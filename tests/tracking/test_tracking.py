@@ -34,6 +34,12 @@ def test_track_takes_a_file_footage_or_arrays(tmp_path, monkeypatch, spare_core)
     assert "frames" not in [thread.name for thread in threading.enumerate()]
 
 
+def test_a_far_start_is_sought(tmp_path):
+    frames = list(open_frames(path := encode(tmp_path / "a.mp4", film(320), "mpeg4", "yuv420p")))
+    steps = list(track(path, box(310), "MOSSE", start=310))
+    assert [step.number for step in steps] == list(range(310, 320)) and np.array_equal(steps[0].frame, frames[310])
+
+
 def test_an_error_in_decoding_ahead_comes_after_the_frames_before_it(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "has_spare_core", lambda: True)
     (tmp_path / "a.raw").write_bytes(FRAMES.tobytes()[:-9])

@@ -156,8 +156,8 @@ class BothWays:
         check_frames(prompts := self._within(rows), self.numbers)
         with Seeker(self.footage) as frames:
             for prompt in prompts:
-                if prompt.is_click and (key := (prompt.frame, prompt.box)) not in self._clicks:
-                    self._clicks[key] = box_of(prompt, frames.at(prompt.frame).pixels)
+                if prompt.is_click and (click := (prompt.frame, prompt.box)) not in self._clicks:
+                    self._clicks[click] = box_of(prompt, frames.at(prompt.frame).pixels)
         self._edition += 1
         needed: dict[tuple[int, Box, int], Run] = {}
         goals: dict[Run, Goal] = {}
@@ -184,9 +184,9 @@ class BothWays:
         marks: dict[Target, list[tuple[int, Box | None]]] = {}
         for prompt in prompts:
             place = bisect_left(self.numbers, prompt.frame)
-            box = self._clicks.get((prompt.frame, prompt.box)) if prompt.is_click else prompt.box and Box(*prompt.box)
+            box = prompt.box if isinstance(prompt.box, Box) else self._clicks.get((prompt.frame, prompt.box))
             if prompt.box is None or (box and prompt.frame in self.numbers[place : place + 1]):
-                marks.setdefault(prompt.target, []).append((place, box or None))
+                marks.setdefault(prompt.target, []).append((place, box))
         found = {target: list(_divided(own, len(self.numbers))) for target, own in marks.items()}
         return {target: stretches for target, stretches in found.items() if stretches}
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,13 @@ from vot_trackers import catalog
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.footage.opening import is_stream, recordings_in
-from vot_trackers.footage.stream import Exposure, Exposures, Footage
+from vot_trackers.footage.stream import Exposure, Footage
 from vot_trackers.tracking.both_ways import BothWays
 from vot_trackers.tracking.estimates import Estimates
 from vot_trackers.tracking.loop import Boxes, check_range, follow, prompts_within, track, with_boxes
 from vot_trackers.tracking.multi import MultiTracker
 from vot_trackers.tracking.outputs.choices import NAME, Outputs, own_path
-from vot_trackers.tracking.outputs.writer import Holder, Writer
+from vot_trackers.tracking.outputs.writer import Holder, Writer, prepare
 from vot_trackers.tracking.prompts import prompts_beside, read_prompts
 from vot_trackers.tracking.sources import connect, names_of, read_mask
 
@@ -124,6 +125,8 @@ class Job:
         targets = MultiTracker(self.tracker, mask=self._mask, **self.options)
         if file and not file.is_file():  # said before a camera is dialled
             raise InputError(f"the prompts {file} are not a file")
+        if is_stream(source):
+            prepare(outputs)
         footage = connect(source, self.tracker, **self.opening)
         weights = catalog.weight_files(self.tracker, self.options)
         writer.spare_inputs(outputs, footage, [*inputs, *weights, *filter(None, (file, self.mask))])
@@ -150,21 +153,19 @@ class Job:
     def _chosen_live(self, footage: Footage, targets: MultiTracker, view: "_View") -> Generator[Estimates, None, None]:
         """The user watches the camera until a target comes, and tracking starts on the frame that was shown last."""
 
-        def newest() -> Pixels:
-            nonlocal shown
-            shown = next(exposures, shown)
-            return shown.pixels
-
-        def onwards() -> Exposures:
-            yield shown
-            yield from exposures
-
         with closing(footage.exposures(self.start, {self.end or self.start})) as exposures:
             shown = next(exposures)
+
+            def newest() -> Pixels:
+                nonlocal shown
+                shown = next(exposures, shown)
+                return shown.pixels
+
             boxes = self.choose(shown.pixels, newest)
             if self.end is not None and shown.number > self.end:
                 raise InputError(f"the targets were chosen on frame {shown.number}, which is past --end {self.end}")
-            yield from follow(onwards(), footage, targets, boxes, (), self.start, self.end, view.offer)
+            onwards = (exposure for exposure in chain([shown], exposures))
+            yield from follow(onwards, footage, targets, boxes, (), self.start, self.end, view.offer)
 
     def _tightened(self, frame: Pixels) -> Boxes:
         from vot_trackers.segmentation import select

@@ -13,6 +13,7 @@ from vot_trackers.core.tracker import Estimate
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.footage.opening import TIMEOUT, Source
+from vot_trackers.footage.seeking import Seeker
 from vot_trackers.footage.stream import Exposure, Exposures, Footage, numbered
 from vot_trackers.tracking.both_ways import BothWays
 from vot_trackers.tracking.estimates import SURE, Estimates
@@ -22,6 +23,7 @@ from vot_trackers.tracking.sources import ahead, as_recording, connect, tracker_
 
 Boxes = Iterable[Iterable[float]] | Iterable[float]
 Chooser = Callable[[Pixels], Boxes]
+_FAR = 300  # frames from which a start is sought, though that takes an index of the whole file
 
 
 def track(
@@ -128,8 +130,9 @@ def _replay(engine: BothWays, boxes: Boxes | Chooser, prompts: Sequence[Prompt])
 def _exposures(source: Iterable[Pixels], start: int, keep: Container[int]) -> Exposures:
     if not isinstance(source, Footage):
         return (exposure for exposure in numbered(source, 0) if exposure.number >= start)
-    exposures = source.exposures(start, keep)
-    return ahead(exposures) if source.repeatable else exposures
+    if not source.repeatable:
+        return source.exposures(start, keep)
+    return ahead(Seeker(source).forwards(start) if start >= _FAR else source.exposures(start))
 
 
 def follow(

@@ -1,7 +1,7 @@
 """Runs of a tracker from a prompt in one direction, and taking many of them through a recording in one pass."""
 
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -79,7 +79,9 @@ class Goal:
         return max(self.length - self.run.length, 0)
 
 
-def sweep(footage: Footage, numbers: Sequence[int], goals: Sequence[Goal], start: Starter) -> Iterator[None]:
+def sweep(
+    footage: Footage, numbers: Sequence[int], goals: Sequence[Goal], start: Starter
+) -> Generator[None, None, None]:
     """Take runs of one direction to their goals, with each frame decoded once. Yields after every step of a run."""
     step = goals[0].run.step
     waiting = sorted(goals, key=lambda goal: -step * goal.run.next_place)

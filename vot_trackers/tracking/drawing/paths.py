@@ -3,14 +3,17 @@
 import math
 from array import array
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import patheffects
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Affine2D
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
+from vot_trackers.core.levels import Levels
 from vot_trackers.tracking.drawing.annotate import Screen, colour_of
 from vot_trackers.tracking.drawing.saving import save_figure
 from vot_trackers.tracking.estimates import Estimates
@@ -50,18 +53,16 @@ class PathsPicture:
             assert self._meter.ground
             rows, cols = estimates.frame.shape[:2]
             self._still, self._merit = estimates, merit
-            self._corners = self._meter.ground.place(0, 0), self._meter.ground.place(cols, rows)
+            self._corners = [self._meter.ground.place(x, y) for y in (0, rows) for x in (0, cols)]
 
     def close(self) -> None:
         if not self._points:
             return
         figure = Figure(layout="constrained")
-        axes, still, (near, far) = figure.subplots(), self._still, self._corners
-        box = next(iter(still.found.values())).box
-        picture = Screen(still.frame, box).show(still.frame, box)[:, :, ::-1]
-        axes.imshow(picture, extent=(near.real, far.real, far.imag, near.imag), interpolation="antialiased")
-        axes.use_sticky_edges = True
-        keys = [self._draw(axes, target) for target in self._points][: _LISTED * (len(self._points) <= _LISTED)]
+        axes, still = figure.subplots(), self._still
+        self._draw_still(axes)
+        keys = [self._draw(axes, target) for target in self._points]
+        keys = keys if len(keys) <= _LISTED else []
         keys += [Line2D([], [], color="0.2", marker="o", linestyle="", label="start")]
         if any(any(points[2::3]) for points in self._points.values()):
             keys += [Line2D([], [], color="0.2", linestyle=":", label="hidden")]
@@ -70,11 +71,31 @@ class PathsPicture:
             text.set_parse_math(False)
         axes.set_title(f"{_text(self._film.name)}, frame {still.number}", parse_math=False, fontsize="medium")
         axes.set(xticks=[], yticks=[], facecolor="0.25")
-        axes.margins(0.02)
         self._draw_scale(axes)
         wide, tall = (abs(high - low) for low, high in (axes.get_xlim(), axes.get_ylim()))
         figure.set_size_inches(_WIDTH, min(_WIDTH * tall / wide, _TALLEST) + 0.5 + 0.25 * math.ceil(len(keys) / 3))
         save_figure(figure, self._path, dpi=200)
+
+    def _draw_still(self, axes: Axes) -> None:
+        frame, box = self._still.frame, next(iter(self._still.found.values())).box
+        origin, across, down = self._corners[0], *(corner - self._corners[0] for corner in self._corners[1:3])
+        lying = Affine2D.from_values(across.real, across.imag, down.real, down.imag, origin.real, origin.imag)
+        placed: dict[str, Any] = {
+            "extent": (0, 1, 1, 0),
+            "transform": lying + axes.transData,
+            "interpolation": "bilinear",
+        }
+        if frame.dtype == np.uint8:
+            axes.imshow(Screen(frame, box).show(frame, box)[:, :, ::-1], **placed)
+        else:  # The scenery gets the greys, since it tells where the paths lie.
+            levels = Levels(frame, box)
+            grey = levels.grey(levels.picture(np.atleast_3d(frame)))
+            low, high = np.percentile(grey, (1, 99))
+            axes.imshow(grey, cmap="gray", vmin=low, vmax=low + 1.4 * (high - low), **placed)
+        points = [np.frombuffer(points).reshape(-1, 3)[:, :2] for points in self._points.values()]
+        shown = np.concatenate([[(corner.real, corner.imag) for corner in self._corners], *points])
+        (left, top), (right, bottom) = np.nanmin(shown, 0), np.nanmax(shown, 0)
+        axes.set(xlim=(left, right), ylim=(bottom, top))
 
     def _draw(self, axes: Axes, target: Target) -> Line2D:
         x, y, hidden = np.frombuffer(self._points[target]).reshape(-1, 3).T
@@ -84,8 +105,14 @@ class PathsPicture:
         axes.plot(x, np.where(hidden, np.nan, y), color=colour, linewidth=1.5, path_effects=_OUTLINE)
         axes.plot(x[0], y[0], "o", color=colour, markeredgecolor="black", markersize=6)
         last = np.flatnonzero(np.isfinite(x))[-1]
-        style = {"color": colour, "size": 8, "path_effects": _OUTLINE, "parse_math": False, "clip_on": True}
-        leftwards = x[last] > (self._corners[0].real + self._corners[1].real) / 2
+        style: dict[str, Any] = {
+            "color": colour,
+            "size": 8,
+            "path_effects": _OUTLINE,
+            "parse_math": False,
+            "clip_on": True,
+        }
+        leftwards = x[last] > np.mean(axes.get_xlim())
         axes.annotate(
             _text(target),
             (x[last], y[last]),

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from vot_trackers.atomic import write_whole
 from vot_trackers.tracking.estimates import Estimates
 from vot_trackers.tracking.measurements import Measurements, Meter
 from vot_trackers.tracking.outputs.film import Film, Measured
@@ -85,7 +84,7 @@ class Summary:
         writer = csv.DictWriter(text, names, lineterminator="\n")
         writer.writeheader()
         writer.writerows(self._rows)
-        write_whole(self.path, text.getvalue().encode(errors="backslashreplace"))
+        self.path.write_bytes(text.getvalue().encode(errors="backslashreplace"))
 
     def _row(self, target: Target, tally: _Tally) -> Row:
         film, units, timed = self._film, self._meter.units, self._meter.timed

@@ -6,12 +6,17 @@ What draws or writes images is imported only when it is asked for: those librari
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
+
+from vot_trackers.core.box import Box
+from vot_trackers.core.tracker import Estimate
 from vot_trackers.errors import InputError
-from vot_trackers.footage.stream import Footage
+from vot_trackers.footage.stream import Exposure, Footage
 from vot_trackers.tracking.estimates import Estimates
 from vot_trackers.tracking.measurements import TEMPERATURES, Meter
 from vot_trackers.tracking.outputs.choices import Outputs
@@ -40,12 +45,8 @@ class Writer:
             from vot_trackers.tracking.outputs.folders import FOLDERS
 
             self._folder = FOLDERS[outputs.format](outputs.out)
-        self._pixels = bool(self._folder or outputs.video or _measured(outputs) or "time" in outputs.columns)
-
-    @property
-    def needs_frames(self) -> bool:
-        """Whether any output looks at the frames' pixels or times."""
-        return self._pixels
+        # Whether any output looks at the frames' pixels or times.
+        self.needs_frames = bool(self._folder or outputs.video or _measured(outputs) or "time" in outputs.columns)
 
     def __enter__(self) -> Self:
         return self
@@ -126,6 +127,19 @@ class Writer:
             yield self._folder
         elif outputs.format:
             yield _table(outputs, film, meter, opened)
+
+
+def prepare(outputs: Outputs) -> None:
+    """Load what these outputs will need. Done at the first frame, it would let a second of a camera's frames pass."""
+    for wanted, module in ((outputs.video, "drawing.video"), (outputs.paths, "drawing.paths")):
+        if wanted:
+            import_module(f"vot_trackers.tracking.{module}")
+    noise = np.random.default_rng(0).integers(0, 256, (120, 160))
+    for frame in (noise.astype(np.uint8), noise.astype(np.uint16)):
+        estimates = Estimates(Exposure(0, frame), {0: Estimate(Box(24, 24, 16, 16), 1.0)})
+        meter = Meter(_measured(outputs), estimates.exposure)
+        meter.measure(estimates)
+        meter.measure(Estimates(Exposure(1, np.roll(frame, 1, 1)), estimates))
 
 
 def _table(outputs: Outputs, film: Film, meter: Meter, opened: ExitStack) -> Output:
