@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-from vot_trackers.datasets.labels.regions import bounds
 
 import vot_trackers
-from vot_trackers.datasets.labels.groundtruth import read_groundtruth
+from vot_trackers.datasets.labels.groundtruth import bounds, read_groundtruth
 from vot_trackers.footage.files.images import read_image
 from vot_trackers.rehearsal import rehearse
 

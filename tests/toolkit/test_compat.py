@@ -31,8 +31,9 @@ def parts(folder, tracker="OTHER"):
     return workspace.stack["baseline"], workspace.registry[tracker], workspace.dataset["a"]
 
 
-def test_the_known_good_release_is_pinned():
+def test_the_known_good_release_is_pinned_and_the_newest_is_tested():
     assert f"vot-toolkit=={releases.SUPPORTED[0]}" in (ROOT / "setup.cfg").read_text()
+    assert f"NEWEST_RELEASE := {releases.SUPPORTED[-1]}" in (ROOT / "Makefile").read_text()
 
 
 def test_a_polygon_and_a_mask_have_a_bounding_box():
