@@ -6,6 +6,8 @@ from itertools import count
 import numpy as np
 import pytest
 
+from benchmarks.clips import Clip
+from benchmarks.quality.both_ways import measure
 from tests.support.footage import box, encode, film, write_folder
 from vot_trackers import Box, InputError, MultiTracker, open_frames, track
 from vot_trackers.tracking.both_ways import BothWays
@@ -143,3 +145,10 @@ def test_memory_does_not_grow_with_the_films_pixels(tmp_path):
 def test_a_mistake_is_named(source, settings, cause):
     with pytest.raises(InputError, match=cause):
         list(track(source, box(0), **{"tracker": "MOSSE", "both_ways": True, **settings}))
+
+
+def test_the_benchmark_counts_a_labellers_boxes():
+    clip = Clip("square", list(FRAMES), [box(number) for number in range(60)])
+    figures = measure([clip], "MOSSE", ["overlap", "labeller"])
+    assert figures["overlap, both_ways"] > 0.9 > 0.5 > figures["overlap, interpolation"]
+    assert figures["boxes, both_ways"] <= 2 and figures["boxes, interpolation"] >= 4

@@ -282,3 +282,9 @@ def test_wide_pixels_are_drawn_wide(track):
     track("wide.mp4", "--box", "10,10,16,16", "--video", "a.mp4")
     picture = next(iter(open_frames("a.mp4"))).astype(int)
     assert picture.shape == (288, 768, 3) and picture[72, 26 * 8, 1] > picture[72, 26 * 8, 2] + 50
+
+
+def test_the_hedgehog_is_not_whited_out_by_a_late_prompt(track, real_data):
+    write_prompts(Path("late.csv"), [(50, (56, 57, 13, 7))])
+    track(real_data / "radiometric/hedgehog", "--prompts", "late.csv", "--video", "a.mkv")
+    assert max((picture > 250).mean() for picture in open_frames("a.mkv")) < 0.01

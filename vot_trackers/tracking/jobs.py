@@ -126,7 +126,7 @@ class Job:
         if file and not file.is_file():  # said before a camera is dialled
             raise InputError(f"the prompts {file} are not a file")
         if is_stream(source):
-            prepare(outputs)
+            prepare(outputs, bool(file or self.tighten or any(len(box) == 2 for box in self.boxes)))
         footage = connect(source, self.tracker, **self.opening)
         weights = catalog.weight_files(self.tracker, self.options)
         writer.spare_inputs(outputs, footage, [*inputs, *weights, *filter(None, (file, self.mask))])

@@ -129,15 +129,18 @@ class Writer:
             yield _table(outputs, film, meter, opened)
 
 
-def prepare(outputs: Outputs) -> None:
-    """Load what these outputs will need. Done at the first frame, it would let a second of a camera's frames pass."""
+def prepare(outputs: Outputs, selects: bool) -> None:
+    """Load what these outputs will need. Done at the first frame, it would let a second of a camera's frames pass.
+
+    `selects` says that a click may come, which takes the network that also measures a body.
+    """
     for wanted, module in ((outputs.video, "drawing.video"), (outputs.paths, "drawing.paths")):
         if wanted:
             import_module(f"vot_trackers.tracking.{module}")
     noise = np.random.default_rng(0).integers(0, 256, (120, 160))
     for frame in (noise.astype(np.uint8), noise.astype(np.uint16)):
         estimates = Estimates(Exposure(0, frame), {0: Estimate(Box(24, 24, 16, 16), 1.0)})
-        meter = Meter(_measured(outputs), estimates.exposure)
+        meter = Meter({*_measured(outputs), *["body"] * selects}, estimates.exposure)
         meter.measure(estimates)
         meter.measure(Estimates(Exposure(1, np.roll(frame, 1, 1)), estimates))
 
