@@ -108,6 +108,7 @@ def test_names_stay_text_and_errors_are_in_words(page, serve, clip):
         driver.press("Enter")
     expect(page.locator("#toast")).to_have_text(f"There is a target {name} already.")
     expect(page.locator("#targets b")).to_have_text([name, "1"])
+    assert len(set(driver.module("model", "m.model.state.targets.map((target) => target.colour)"))) == 2
     assert page.locator("#targets img").count() == 0
     assert {(prompt.target, prompt.category) for prompt in saved(clip)} == {(name, '"deer"'), (1, "")}
     driver.press("?")

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.types import Pixels
@@ -43,7 +42,7 @@ class Choice(Editor):
                 raise InputError(f"there is no command {name!r}")
         return {}
 
-    def _tracked(self, prompts: list[Prompt], targets: dict[Target, Any], first: int, last: int) -> Json:
+    def _tracked(self, prompts: list[Prompt], targets: dict[Target, Json], first: int, last: int) -> Json:
         for prompt in prompts:
             targets[prompt.target]["boxes"] = [[0, *(prompt.box or ()), 1, "prompted"]]
         return {}

@@ -54,13 +54,15 @@ class Editor(ABC):
         """The targets, with their boxes on the frames from `first` to `last`."""
         with self.lock:
             prompts, steps = self.history.prompts, {"undo": bool(self.history.past), "redo": bool(self.history.future)}
-        targets = {name: {"name": name, "class": kind, "prompts": []} for name, kind in categories(prompts).items()}
+        targets: dict[Target, Json] = {
+            name: {"name": name, "class": kind, "prompts": []} for name, kind in categories(prompts).items()
+        }
         for prompt in prompts:
-            targets[prompt.target]["prompts"].append([prompt.frame, prompt.box is not None])  # type: ignore[union-attr]
+            targets[prompt.target]["prompts"].append([prompt.frame, prompt.box is not None])
         return {"targets": list(targets.values()), **steps, **self._tracked(prompts, targets, first, last)}
 
     @abstractmethod
-    def _tracked(self, prompts: list[Prompt], targets: dict[Target, Any], first: int, last: int) -> Json:
+    def _tracked(self, prompts: list[Prompt], targets: dict[Target, Json], first: int, last: int) -> Json:
         """Add each target's `boxes`, and return the rest of the state."""
 
     def edit(self, request: Json) -> Json:

@@ -1,6 +1,5 @@
 """What each of the page's actions does to the prompts."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -15,7 +14,7 @@ class Edit:
 
     target: Target
     category: str = ""
-    marks: dict[int, Iterable[float] | None] = field(default_factory=dict)  # by frame: a box, a click, or an end
+    marks: dict[int, tuple[float, ...] | None] = field(default_factory=dict)  # by frame: a box, a click, or an end
     others: list[Prompt] = field(default_factory=list)
 
     @classmethod

@@ -7,7 +7,6 @@ import tempfile
 import threading
 from pathlib import Path
 from types import NoneType
-from typing import Any
 
 import numpy as np
 
@@ -19,10 +18,10 @@ from vot_trackers.review.editor import Editor, Json, field
 from vot_trackers.review.history import SavedHistory, free_name
 from vot_trackers.tracking.both_ways import BothWays
 from vot_trackers.tracking.prompts import Prompt, Target, prompts_beside
+from vot_trackers.tracking.sources import USUAL_FPS
 from vot_trackers.tracking.tracks import Track
 
 _BARS = 1500  # of the timeline's graph of movement, at most
-_FPS = 25.0  # where the source has no rate of its own
 _MARKS = ("prompted", "pending", "occluded", "doubtful")  # A box is called the first of these that it is.
 
 
@@ -37,7 +36,10 @@ class Review(Editor):
             SavedHistory(self.path, engine.footage, seed, self._notices.append), engine.first, engine.numbers
         )
         self._frames, self._reading = Seeker(engine.footage), threading.Lock()
-        self._background, self._folder = Background(engine), tempfile.TemporaryDirectory(prefix="vot-trackers-")
+        self._background, self._folder = (
+            Background(engine),
+            tempfile.TemporaryDirectory(prefix="vot-trackers-", ignore_cleanup_errors=True),
+        )
         self._downloads: dict[str, Path] = {}
         self._known: tuple[object, dict[Target, Track]] = None, {}
 
@@ -52,8 +54,9 @@ class Review(Editor):
             return self.first if number == self.first.number else self._frames.at(number)
 
     def source(self) -> Json:
+        fps = self._engine.footage.fps
         about = {"name": self._name, "file": str(self.path), "tracker": self._engine.name}
-        return {**super().source(), **about, "fps": self._engine.footage.fps or _FPS}
+        return {**super().source(), **about, "fps": fps, "pace": fps or USUAL_FPS}
 
     def state(self, first: int, last: int) -> Json:
         unreadable = ""
@@ -107,7 +110,7 @@ class Review(Editor):
     def download(self, key: str) -> Path:
         return self._downloads.get(key) or super().download(key)
 
-    def _tracked(self, prompts: list[Prompt], targets: dict[Target, Any], first: int, last: int) -> Json:
+    def _tracked(self, prompts: list[Prompt], targets: dict[Target, Json], first: int, last: int) -> Json:
         work = self._background
         busy, progress = work.busy, self._engine.progress  # asked before the tracks, which may be growing
         stamp, tracks = self._known
@@ -143,4 +146,5 @@ def _described(track: Track, first: int, last: int) -> Json:
     marks = np.select([~track.found[shown], *(getattr(track, name)[shown] for name in _MARKS)], ["lost", *_MARKS], "")
     columns = track.numbers[shown], *track.boxes[shown].round(3).T, track.confidence[shown].round(3), marks
     stretches = {name: track.spans(getattr(track, name)) for name in ("found", *_MARKS[1:])}
+    stretches["lost"] = track.spans(~track.found)
     return {**stretches, "boxes": list(zip(*(column.tolist() for column in columns), strict=True))}

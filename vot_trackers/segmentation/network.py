@@ -8,13 +8,15 @@ import numpy as np
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import Frame
-from vot_trackers.core.types import Floats
+from vot_trackers.core.levels import Levels
+from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.numerics.networks import open_network
 from vot_trackers.resources import MODELS
 from vot_trackers.segmentation.inputs import INPUTS, OUTPUTS, SIDE, image_plane, prompt_planes
 
 Point = tuple[float, float]
+_MARGIN = 24  # pixels round a crop that are read with it: enough to tell rows of telemetry from the picture
 _CRUMB = 0.08  # A piece of the mask with less than this share of the largest piece's area is left out of the box.
 
 
@@ -33,9 +35,9 @@ def _network() -> Any:
     return network
 
 
-def outline(frame: Frame, region: Box, click: Point | None, boxed: bool) -> Outline | None:
+def outline(pixels: Pixels, region: Box, click: Point | None, boxed: bool) -> Outline | None:
     """The object at the click or, if `boxed`, in the middle of the region. None if the region is flat."""
-    crop = frame.patch(region, (SIDE, SIDE))
+    crop = _crop(pixels, region)
     if crop.min() == crop.max():
         return None
     across, down = region.w / SIDE, region.h / SIDE
@@ -49,5 +51,13 @@ def outline(frame: Frame, region: Box, click: Point | None, boxed: bool) -> Outl
     pieces = pieces[pieces[:, cv2.CC_STAT_AREA] >= _CRUMB * pieces[:, cv2.CC_STAT_AREA].max()]
     (left, top), (right, bottom) = pieces[:, :2].min(axis=0).tolist(), (pieces[:, :2] + pieces[:, 2:4]).max(0).tolist()
     box = Box(region.x + left * across, region.y + top * down, (right - left) * across, (bottom - top) * down)
-    box = box.within(Box(0, 0, frame.width, frame.height))
+    box = box.within(Box(0, 0, *pixels.shape[1::-1]))
     return Outline(region, logits, box, float(1 / (1 + np.exp(-merit)))) if box.w and box.h else None
+
+
+def _crop(pixels: Pixels, region: Box) -> Floats:
+    """The region in grey levels of its own, without telemetry, stuck pixels or NaN."""
+    rows, cols = Box.around(*region.centre, region.w + 2 * _MARGIN, region.h + 2 * _MARGIN).slices()
+    part, region = pixels[rows, cols], region.moved(-cols.start, -rows.start)
+    levels = Levels(part, region.scaled(1 / 3, 1 / 3))
+    return Frame(levels.picture(part), levels).patch(region, (SIDE, SIDE))

@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.frames import Frame, checked_pixels
-from vot_trackers.core.levels import Levels
+from vot_trackers.core.frames import checked_pixels
 from vot_trackers.core.tracker import checked_box
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
@@ -93,7 +92,7 @@ def _at_click(pixels: Pixels, click: Point) -> Outline | None:
         raise InputError(f"the click {x:g},{y:g} lies outside the {cols}x{rows} frame")
     count = max(math.ceil(math.log(1.2 * max(rows, cols) / _SMALLEST_VIEW, _VIEW_STEP)), 1)
     regions = (Box.around(x, y, side, side) for side in _SMALLEST_VIEW * _VIEW_STEP ** np.arange(count))
-    views = (outline(_seen(pixels, region.scaled(1 / 3, 1 / 3)), region, click, boxed=False) for region in regions)
+    views = (outline(pixels, region, click, boxed=False) for region in regions)
     found = [view for view in views if view]
 
     def votes(view: Outline) -> float:
@@ -104,10 +103,4 @@ def _at_click(pixels: Pixels, click: Point) -> Outline | None:
 
 def _in_box(pixels: Pixels, box: Box, click: Point | None = None) -> Outline | None:
     region = Box.around(*box.centre, CONTEXT * max(box.w, _THINNEST), CONTEXT * max(box.h, _THINNEST))
-    return outline(_seen(pixels, box), region, click, boxed=True)
-
-
-def _seen(pixels: Pixels, box: Box) -> Frame:
-    """The frame in grey levels that suit the box's surroundings, without telemetry, stuck pixels or NaN."""
-    levels = Levels(pixels, box)
-    return Frame(levels.picture(pixels), levels)
+    return outline(pixels, region, click, boxed=True)

@@ -10,6 +10,7 @@ import { post } from "./server.js";
 import { reveal, zoom } from "./stage.js";
 
 const QUIET = 15; // frames without movement that part one movement from the next
+const FLICKER = 4; // A movement of no more frames than this is taken for noise, unless there is no other.
 
 let queue = Promise.resolve();
 let waiting = 0;
@@ -60,15 +61,15 @@ function jumpToDoubt(direction) {
 function jumpToMovement(direction) {
   const { activity, scanned } = model.state;
   const least = 0.45 * Math.max(0.3, ...activity.map(([, bar]) => bar));
-  const peaks = [];
-  let end = -Infinity;
+  const spells = [];
   activity.forEach(([frame, bar], index) => {
     if (bar < least) return;
-    if (frame - end >= QUIET) peaks.push({ frame, bar });
-    else if (bar > peaks.at(-1).bar) peaks[peaks.length - 1] = { frame, bar };
-    end = activity[index + 1]?.[0];
+    if (!spells.length || frame - spells.at(-1).end >= QUIET) spells.push({ bar: 0, length: 0 });
+    const [spell, end] = [spells.at(-1), activity[index + 1]?.[0] ?? frame + 1];
+    Object.assign(spell, { end, length: spell.length + end - frame }, bar > spell.bar && { frame, bar });
   });
-  return jump(peaks, direction, scanned < 1 ? "No movement has been found so far." : "Nothing seems to move.");
+  const lasting = spells.filter((spell) => spell.length > FLICKER);
+  return jump(lasting.length ? lasting : spells, direction, scanned < 1 ? "No movement has been found so far." : "Nothing seems to move.");
 }
 
 function jumpToPrompt(direction) {

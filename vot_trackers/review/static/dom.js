@@ -2,7 +2,10 @@
 
 export const $ = (id) => document.getElementById(id);
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-export const ink = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+
+const inks = {};
+/** A colour of the style sheet, for a canvas. */
+export const ink = (name) => (inks[name] ??= getComputedStyle(document.documentElement).getPropertyValue(`--${name}`));
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

@@ -83,7 +83,7 @@ export async function play() {
   if (model.wanted === model.source.last) await seek(model.source.first);
   let due = performance.now();
   while (turn === performances && model.wanted < model.source.last) {
-    const rate = model.source.fps * Number($("speed").value);
+    const rate = model.source.pace * Number($("speed").value);
     const stride = Math.ceil(rate / FASTEST);
     for (let ahead = 1; ahead <= READ_AHEAD; ahead++) load(stepped(model.wanted, ahead * stride));
     due = Math.max(due + (1000 * stride) / rate, performance.now() - 100);

@@ -33,7 +33,7 @@ export function choose(name) {
   emit("selection");
 }
 
-const colours = new Map(); // by name, in the order in which the targets were first seen
+const places = new Map(); // by name: each target's place in the list, which also gives its colour
 let covered = [0, -1];
 let asked = 0;
 let answered = 0;
@@ -41,13 +41,18 @@ let latest = "";
 let poll;
 
 function adopt(state) {
+  const names = new Set(state.targets.map((target) => target.name));
+  for (const name of places.keys()) if (!names.has(name)) places.delete(name);
+  const taken = new Set(places.values());
+  let free = 0;
   for (const target of state.targets) {
-    if (!colours.has(target.name)) colours.set(target.name, colours.size);
-    target.colour = COLOURS[colours.get(target.name) % COLOURS.length];
+    while (taken.has(free)) free++;
+    if (!places.has(target.name)) places.set(target.name, free++);
+    target.colour = COLOURS[places.get(target.name) % COLOURS.length];
     target.boxes = new Map((target.boxes ?? []).map(([frame, x, y, w, h, confidence, mark]) => [frame, { x, y, w, h, confidence, mark }]));
-    for (const stretches of ["found", "doubtful", "occluded", "pending"]) target[stretches] ??= [];
+    for (const stretches of ["found", "lost", "doubtful", "occluded", "pending"]) target[stretches] ??= [];
   }
-  state.targets.sort((a, b) => colours.get(a.name) - colours.get(b.name));
+  state.targets.sort((a, b) => places.get(a.name) - places.get(b.name));
   model.state = { activity: [], ...state };
   emit("state");
 }
@@ -81,7 +86,7 @@ export async function cover(number) {
 export async function edit(action, details = {}) {
   const request = { action, target: model.selected, frame: model.frame.number, ...details };
   const answer = await post("edit", request);
-  if (action === "rename") colours.set(answer.target, colours.get(request.target));
+  if (action === "rename" && places.has(request.target)) places.set(answer.target, places.get(request.target));
   await refresh();
   if (action === "add" || (action === "rename" && model.selected === request.target)) choose(answer.target);
   if (answer.notice) tell(answer.notice);

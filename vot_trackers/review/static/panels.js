@@ -35,7 +35,7 @@ function row({ name, colour, doubtful, class: category }) {
 
 function showTargets() {
   const { targets, progress } = model.state;
-  if (listed !== (listed = JSON.stringify(targets.map((target) => [target.name, target.class, target.doubtful.length])))) {
+  if (listed !== (listed = JSON.stringify(targets.map((target) => [target.name, target.colour, target.class, target.doubtful.length])))) {
     $("targets").replaceChildren(...targets.map(row));
     const classes = new Set(targets.map((target) => target.class).filter(Boolean));
     $("classes").replaceChildren(...[...classes].map((value) => element("option", { value })));

@@ -9,6 +9,7 @@ const PALETTES = {
   Iron: ["000008", "2b0a6b", "7a0f9b", "bd2586", "e5522c", "f78c05", "fdcb18", "fffbe8"],
   Rainbow: ["1c1040", "3f5fdf", "25bde3", "52ea7b", "cfe934", "fb9623", "dc3a08", "fff0ec"],
 };
+const RECORDED = "As recorded"; // offered once a frame has colour
 const SAMPLES = 20000; // pixels that the levels are taken from
 const TELEMETRY = 4; // rows at the top and the bottom that may be no picture
 const FOLLOWING = 0.15; // Automatic levels move by this share on each played frame, so that they do not flicker.
@@ -20,7 +21,7 @@ let sample = [];
 let heldAxis = null; // the histogram's range, while it is being dragged on
 
 function paletteColours() {
-  const stops = PALETTES[$("palette").value].map((hex) => hex.match(/../g).map((pair) => parseInt(pair, 16)));
+  const stops = (PALETTES[$("palette").value] ?? PALETTES["White hot"]).map((hex) => hex.match(/../g).map((pair) => parseInt(pair, 16)));
   const bytes = new Uint8ClampedArray(4 * 256).fill(255);
   for (let level = 0; level < 256; level++) {
     const place = (level / 255) * (stops.length - 1);
@@ -50,15 +51,22 @@ function followLevels() {
   levels.high += share * (high - levels.high);
 }
 
+function brightness(bgr) {
+  const grey = new Float32Array(bgr.length / 3);
+  for (let at = 0; at < grey.length; at++) grey[at] = 0.114 * bgr[3 * at] + 0.587 * bgr[3 * at + 1] + 0.299 * bgr[3 * at + 2];
+  return grey;
+}
+
 function paint() {
   const { values, channels } = model.frame;
   const { low, high } = levels;
   const gain = high === low ? 0 : 255 / (high - low);
   const colours = paletteColours();
-  if (channels === 1) {
+  if (channels === 1 || $("palette").value !== RECORDED) {
     const [words, output] = [new Uint32Array(colours.buffer), new Uint32Array(image.data.buffer)];
-    for (let at = 0; at < values.length; at++) {
-      const level = (values[at] - low) * gain + 0.5;
+    const grey = channels === 1 ? values : brightness(values);
+    for (let at = 0; at < grey.length; at++) {
+      const level = (grey[at] - low) * gain + 0.5;
       output[at] = words[level > 255 ? 255 : level > 0 ? level | 0 : 0];
     }
   } else {
@@ -69,7 +77,6 @@ function paint() {
   }
   picture.getContext("2d").putImageData(image, 0, 0);
   drawHistogram(colours);
-  $("palette").disabled = channels > 1;
   for (const end of ["low", "high"]) if (document.activeElement !== $(end)) $(end).value = rounded(levels[end]);
   emit("picture");
 }
@@ -141,6 +148,9 @@ on("frame", () => {
     [picture.width, picture.height] = [model.source.width, model.source.height];
     image = new ImageData(picture.width, picture.height);
     $("automatic").checked = model.frame.type !== "uint8";
+  }
+  if (model.frame.channels > 1 && $("palette").options[0].value !== RECORDED) {
+    $("palette").prepend(element("option", { selected: $("palette").selectedIndex === 0 }, RECORDED));
   }
   takeSample();
   if ($("automatic").checked) followLevels();

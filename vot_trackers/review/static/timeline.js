@@ -59,6 +59,7 @@ function drawRuler() {
 }
 
 function drawLane(context, target, top) {
+  const ground = ink(target === selection() ? "raised" : "deep");
   const bars = (stretches, colour, inset) => {
     context.fillStyle = colour;
     for (const [first, last] of stretches) {
@@ -66,9 +67,11 @@ function drawLane(context, target, top) {
     }
   };
   bars(target.found, `${target.colour}b0`, 5);
-  bars(target.pending, `${ink("deep")}b0`, 5);
+  bars(target.pending, `${ground}b0`, 5);
   bars(target.doubtful, ink("doubt"), 4);
-  bars(target.occluded, ink("deep"), 6);
+  bars(target.occluded, ground, 6);
+  bars(target.lost, ground, 3);
+  bars(target.lost, ink("doubt"), 8);
   Object.assign(context, { fillStyle: ink("text"), strokeStyle: ink("deep"), lineWidth: 1 });
   for (const [frame, boxed] of target.prompts) {
     const [x, y] = [across(frame + 0.5), top + LANE / 2];

@@ -74,7 +74,7 @@ class Examples:
         outlined = np.float32(kind >= _BOXED_SHARE)
         return Example(image_plane(crop), prompt_planes(view.click, view.boxed), mask, corners, outlined)
 
-    def _real(self, rng: np.random.Generator) -> tuple[Floats, Floats, _View]:
+    def _real(self, rng: np.random.Generator) -> tuple[Floats, Pixels, _View]:
         still, box = self._boxed[rng.integers(len(self._boxed))]
         if rng.random() < 0.5:
             still, box = still[:, ::-1], box._replace(x=still.shape[1] - box.x - box.w)
@@ -82,7 +82,7 @@ class Examples:
         whole = np.full((2, 2), 255, np.uint8)
         return _place(still, _frame_in_crop(still, box, view.box), repeat=True), _place(whole, view.box) / 255, view
 
-    def _photo(self, rng: np.random.Generator) -> tuple[Floats, Floats, _View]:
+    def _photo(self, rng: np.random.Generator) -> tuple[Floats, Pixels, _View]:
         index = rng.choice(self._usable)
         x, y, w, h = cv2.boundingRect((self._labels[index] != _OUTSIDE).view(np.uint8))
         photo, box = self._tiles[index, y : y + h, x : x + w], Box(*self._boxes[index]).moved(-x, -y)
@@ -90,7 +90,7 @@ class Examples:
         view = _view(rng, box.w / box.h, mask, max(box.size))
         return _place(photo, _frame_in_crop(photo, box, view.box), repeat=True), _place(mask, view.box) / 255, view
 
-    def _pasted(self, rng: np.random.Generator) -> tuple[Floats, Floats, _View]:
+    def _pasted(self, rng: np.random.Generator) -> tuple[Floats, Pixels, _View]:
         upright = rng.random() < _UPRIGHT_SHARE
         cutout = self._any_cutout(rng, upright)
         aspect = cutout.mask.shape[1] / cutout.mask.shape[0] * _between(rng, 0.75, 1.33)
@@ -220,7 +220,7 @@ def _paste(
         patches[:2] *= rng.uniform(1, 1.8)
         patches[rng.integers(2, 4) : rng.integers(6, 11)] *= rng.uniform(0.15, 0.9)
     heat *= _place(cv2.resize(patches, (16, 32), interpolation=cv2.INTER_CUBIC), box, repeat=True)
-    mask = _place(cutout.mask, box) / 255
+    mask: Pixels = _place(cutout.mask, box) / 255
     crop += mask * (level + contrast * heat - crop)
     return mask
 
@@ -229,7 +229,7 @@ def _through_camera(rng: np.random.Generator, crop: Floats, across: float, down:
     """The crop as a camera with so many pixels across and down would show it."""
     cols, rows = int(np.clip(across, 4, SIDE)), int(np.clip(down, 4, SIDE))
     blur = _between(rng, 0.3, 1.2) * SIDE
-    seen = cv2.GaussianBlur(crop, (0, 0), max(blur / max(across, 4), 0.1), sigmaY=max(blur / max(down, 4), 0.1))
+    seen: Pixels = cv2.GaussianBlur(crop, (0, 0), max(blur / max(across, 4), 0.1), sigmaY=max(blur / max(down, 4), 0.1))
     seen = cv2.resize(seen, (cols, rows), interpolation=cv2.INTER_AREA)
     if rng.random() < 0.3:  # Many cameras sharpen, which leaves a dark halo round anything hot.
         seen += rng.uniform(0.2, 1) * (seen - cv2.GaussianBlur(seen, (0, 0), rng.uniform(1, 3)))
@@ -240,7 +240,7 @@ def _through_camera(rng: np.random.Generator, crop: Floats, across: float, down:
 def _end_frame(rng: np.random.Generator, crop: Floats, box: Box) -> None:
     """Let the frame end somewhere beside the object: beyond that, a crop repeats the frame's border."""
     gaps = (box.y, SIDE - box.x - box.w, SIDE - box.y - box.h, box.x)
-    side = rng.integers(4)
+    side = int(rng.integers(4))
     if gaps[side] >= 2:
-        turned, edge = np.rot90(crop, side), rng.integers(1, min(gaps[side], SIDE))
+        turned, edge = np.rot90(crop, side), rng.integers(1, int(min(gaps[side], SIDE)))
         turned[:edge] = turned[edge]

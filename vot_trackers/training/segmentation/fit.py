@@ -44,7 +44,7 @@ def fit(data: Path, checkpoint: Path, steps: int, seed: int, save_every: int = 2
         rng = np.random.default_rng([seed, step])
         batch = zip(*(examples.draw(rng) for _ in range(_BATCH)), strict=True)
         image, prompt, *truth = (torch.from_numpy(np.stack(field)) for field in batch)
-        error, overlap = loss(*network(image, prompt), *truth)  # type: ignore[call-arg]
+        error, overlap = loss(*network(image, prompt), *truth)
         network.zero_grad()
         error.backward()
         pace = min((step + 1) / _WARM_UP, 1.0, (1 - step / steps) / 0.7)
