@@ -24,10 +24,12 @@ from vot_trackers.toolkit import compat
 from vot_trackers.toolkit.analyses.overlap import pixel_overlaps
 from vot_trackers.toolkit.analyses.runs import TRACKED, Run, Truth
 from vot_trackers.toolkit.running.efo import REFERENCE_PROPERTY
+from vot_trackers.toolkit.store.arrays import Arrays, read_arrays
 from vot_trackers.toolkit.store.records import read_record
 from vot_trackers.toolkit.workspace.paths import ORIGIN
 
 UNREADABLE = struct.error, IndexError, OSError, ValueError  # what the toolkit raises for a damaged file
+_PROPERTIES = "time", REFERENCE_PROPERTY, "confidence"
 
 
 @dataclass(frozen=True)
@@ -44,23 +46,26 @@ class Scene:
 
     def run(self, trajectory: Trajectory, frames: range | None = None, shift: int = 0) -> Run:
         """`frames` are those of a run from an anchor. `shift` is added to every coordinate."""
-        rows = np.array(frames or range(len(self.regions)))
         regions = trajectory.regions()
-        if len(regions) != len(rows):
-            raise InputError(f"results of {len(regions)} frames in place of {len(rows)}")
         if not all(map(compat.is_region, regions)):
             raise ValueError("a line that is no region")
         regions = [moved(region, shift) for region in regions] if shift else regions
         states = np.array([region.code if isinstance(region, Special) else TRACKED for region in regions])
-        boxes = as_boxes(regions)
+        stored = [trajectory.properties(row) for row in range(len(regions))]
+        properties = [np.array([each.get(key, np.nan) for each in stored], float) for key in _PROPERTIES]
+        return self.run_of_arrays(Arrays(states, as_boxes(regions), properties), frames, regions)
+
+    def run_of_arrays(self, arrays: Arrays, frames: range | None, regions: list[Region] | None = None) -> Run:
+        """Without `regions`, the answers are the upright boxes."""
+        rows = np.array(frames) if frames else np.arange(len(self.regions))
+        states, boxes, (seconds, reference, confidence) = arrays
+        if len(states) != len(rows):
+            raise InputError(f"results of {len(states)} frames in place of {len(rows)}")
         overlaps = pixel_overlaps(boxes, self.truth.boxes[rows], self.size)
-        for row in np.flatnonzero(np.isfinite(overlaps) & ~(_upright(regions) & self.upright[rows])):
-            overlaps[row] = calculate_overlap(regions[row], self.regions[rows[row]], self.size)
-        properties = [trajectory.properties(row) for row in range(len(rows))]
-        seconds, reference, confidence = (
-            np.array([each.get(key, np.nan) for each in properties], float)
-            for key in ("time", REFERENCE_PROPERTY, "confidence")
-        )
+        upright = self.upright[rows] & (_upright(regions) if regions else True)
+        for row in np.flatnonzero(np.isfinite(overlaps) & ~upright):
+            answer = regions[row] if regions else Rectangle(*boxes[row])
+            overlaps[row] = calculate_overlap(answer, self.regions[rows[row]], self.size)
         unlabelled = None if self.truth.unlabelled is None else self.truth.unlabelled[rows]
         return Run(states, overlaps, boxes, seconds, reference, confidence, unlabelled, rows if frames else None)
 
@@ -96,18 +101,21 @@ def load_runs(experiment: Experiment, tracker: Tracker, sequence: Sequence, scen
     """Every stored repetition, or the run from each anchor. Results that cannot be used are an `InputError`."""
     folder = compat.results_folder(experiment, tracker, sequence)
     try:
-        stored: list[tuple[Trajectory, range | None]]
-        if anchors := anchor_runs(experiment, sequence):
-            results = experiment.results(tracker, sequence)
-            whole = all(Trajectory.exists(results, sequence.name + ending) for ending in anchors)
-            stored = [(Trajectory.read(results, sequence.name + e), frames) for e, frames in anchors.items() if whole]
-        else:
-            stored = [(trajectory, None) for trajectory in experiment.gather(tracker, sequence)]
-        if not stored:
+        results, anchors = experiment.results(tracker, sequence), anchor_runs(experiment, sequence)
+        endings = anchors or dict.fromkeys(f"_{n + 1:03d}" for n in range(getattr(experiment, "repetitions", 1)))
+        names = {sequence.name + ending: frames for ending, frames in endings.items()}
+        names = {name: frames for name, frames in names.items() if Trajectory.exists(results, name)}
+        if len(names) < (len(anchors) if anchors else 1):
             raise InputError("no results")
-        shift = -_origin_of_copy(tracker, folder, stored[0][0], scene.truth)
-        first, *others = (scene.run(trajectory, frames, shift) for trajectory, frames in stored)
-        return [replace(first, published=Answers.load(folder)), *others]
+        runs, shift = [], None
+        for name, frames in names.items():
+            if arrays := read_arrays(folder, name, _PROPERTIES):
+                runs.append(scene.run_of_arrays(arrays, frames))
+            else:
+                trajectory = Trajectory.read(results, name)
+                shift = -_origin_of_copy(tracker, folder, trajectory, scene.truth) if shift is None else shift
+                runs.append(scene.run(trajectory, frames, shift))
+        return [replace(runs[0], published=Answers.load(folder)), *runs[1:]]
     except UNREADABLE as error:
         cause = error if isinstance(error, InputError) else "damaged result files"
         raise InputError(f"{cause} for {sequence.name}") from error
