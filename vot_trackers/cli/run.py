@@ -6,6 +6,7 @@ import time
 from contextlib import nullcontext
 from pathlib import Path
 
+from vot_trackers.cli import figures
 from vot_trackers.errors import InputError
 from vot_trackers.toolkit import releases
 
@@ -22,12 +23,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     where.add_argument("--workers", type=int, metavar="N", help="trackers to run at once (default: the idle cores)")
     where.add_argument("--scheduler", metavar="ADDR", help="run on this Dask cluster, whose workers see DIR too")
     parser.add_argument("--force", action="store_true", help="throw out finished results and make them again")
+    figures.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     releases.require()
     # Here, so that --help need not load the toolkit.
-    from vot_trackers.toolkit.plugins import shared_evaluations
+    from vot_trackers.toolkit.plugins import labels, shared_evaluations
     from vot_trackers.toolkit.report.summary import summary_table
     from vot_trackers.toolkit.running import evaluation, outputs, workers
     from vot_trackers.toolkit.workspace.loading import load_workspace, resolve_trackers, with_shipped_sections
@@ -36,6 +38,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--workers must be at least 1, not {args.workers}")
     workspace = with_shipped_sections(load_workspace(args.folder), args.trackers)
     trackers = resolve_trackers(workspace, args.trackers)
+    settings = figures.settings(args)
+    settings.check(labels(trackers))
     start = time.perf_counter()
     with workers.cluster(args.scheduler) if args.scheduler else nullcontext() as cluster:
         failures = evaluation.evaluate(workspace, trackers, args.force, args.workers, cluster)
@@ -45,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         with shared_evaluations():
             print(summary_table(workspace, done), flush=True)
             print(f"\nAnalysis: {outputs.write_analysis(workspace, done, name)}", flush=True)
-            print(f"Report: {outputs.write_report(workspace, done, name)}", flush=True)
+            print(f"Report: {outputs.write_report(workspace, done, name, settings)}", flush=True)
     for reference, (first, *others) in failures.items():
         more = f"; and on {len(others)} more" if others else ""
         print(f"vot-trackers: error: {reference} failed: {first}{more}", file=sys.stderr)

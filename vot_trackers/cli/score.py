@@ -5,7 +5,10 @@ import json
 import re
 from pathlib import Path
 
+from vot_trackers.cli import figures
+from vot_trackers.errors import InputError
 from vot_trackers.resources import templates
+from vot_trackers.toolkit.report.settings import Settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--by", choices=("attribute", "sequence"), help="give the measures for each of these")
     parser.add_argument("--sequences", metavar="A,B,...", help="score only these (default: all that TRUTH holds)")
     parser.add_argument("--report", type=Path, metavar="DIR", help="write the curves, the tables and a page there")
+    figures.add_arguments(parser)
 
 
 def _interval(text: str) -> tuple[int, int]:
@@ -31,6 +35,8 @@ def run(args: argparse.Namespace) -> int:
     from vot_trackers.toolkit.exchange.scoring import score_files
     from vot_trackers.toolkit.report import terminal
 
+    if (settings := figures.settings(args)) != Settings() and not args.report:
+        raise InputError("--top, --highlight and --colour shape the figures, so they need --report DIR")
     only = [name.strip() for name in (args.sequences or "").split(",") if name.strip()]
     evaluation = score_files(args.benchmark, args.truth, args.results, only, args.eao)
     if args.json:
@@ -40,5 +46,5 @@ def run(args: argparse.Namespace) -> int:
     if args.report:
         from vot_trackers.toolkit.report.standalone import write_report
 
-        write_report(evaluation, args.benchmark, args.report)
+        write_report(evaluation, args.benchmark, args.report, settings)
     return 0

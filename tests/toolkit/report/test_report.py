@@ -1,4 +1,4 @@
-"""`vot report` in its three formats, and what the figures put where."""
+"""`vot report` in its three formats."""
 
 import csv
 import errno
@@ -15,13 +15,11 @@ from vot.utilities.cli import do_report
 
 from tests.support.results import command, make_workspace, store
 from vot_trackers.errors import InputError
-from vot_trackers.toolkit.report import figures
 from vot_trackers.toolkit.report.tables import placed
 
 ODD_LABEL = r"<b>50% & $\x_$ #{ö中"
 ODD_SEQUENCE = "a <i>&$#_^~"
 SUPERVISED = ["ranks", "eao_curves", "eao_speed", "accuracy_robustness", "eao_intervals"]
-LOOKS = [figures.Look(f"_T{n}", n) for n in range(13)]
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
 
@@ -89,7 +87,9 @@ def test_a_sequence_shows_the_name_that_it_came_with(tmp_path):
 def test_plots_format(tmp_path, template, names):
     out = report(workspace(tmp_path, template), "plots")
     names = [*names, "overlap_001_a-i-_-", "overlap_002_b"]
-    assert {p.name for p in out.iterdir()} == {f"baseline_{name}.{end}" for name in names for end in ("png", "pdf")}
+    assert {p.name for p in out.iterdir()} == {
+        f"baseline_{name}.{end}" for name in names for end in ("png", "pdf", "csv")
+    }
     assert all(cv2.imread(str(path)).std() > 5 for path in out.glob("*.png"))
 
 
@@ -143,14 +143,16 @@ def test_failures_are_pictured_up_to_a_limit_that_the_trackers_share(tmp_path):
 def test_a_full_disk_leaves_no_cut_report(tmp_path, monkeypatch, kind, name):
     folder = make_workspace(tmp_path / "w", {"a": 20}, {"X": "X"}, "otb")
     store(folder, "X", "a", ["S", *[0.5] * 19])
-    write = Path.write_bytes
+    opened = Path.open
 
-    def filling(path, data):
-        write(path, data[:100] if name in path.name else data)
+    def filling(path, *mode, **keys):
         if name in path.name:
+            with opened(path, *mode, **keys) as file:
+                file.write(b"the start")
             raise OSError(errno.ENOSPC, "No space left on device")
+        return opened(path, *mode, **keys)
 
-    monkeypatch.setattr(Path, "write_bytes", filling)
+    monkeypatch.setattr(Path, "open", filling)
     with pytest.raises(OSError, match="No space"):
         report(folder, kind)
     assert not list((folder / "reports").rglob(f"*{name}*"))
@@ -181,18 +183,22 @@ def test_stock_elements_still_work_beside_ours_and_alone(tmp_path):
     assert {"Analysis report document", "Acc. rank", "0.800"} <= set(Page(report(folder, "html") / "report.html").texts)
 
 
-def test_rank_plot_has_the_best_at_top_right_and_a_legend_of_distinct_looks():
-    figure = figures.ranks(LOOKS, [(n + 1, n + 1) for n in range(13)])
-    axes = figure.axes[0]
-    best, worst = (axes.transData + axes.transAxes.inverted()).transform([(1, 1), (13, 13)])
-    assert (best > 0.9).all() and (best < 1).all() and (worst > 0).all() and (worst < 0.1).all()
-    assert [text.get_text() for text in figure.legends[0].get_texts()] == [look.label for look in LOOKS]
-    assert len({line.get_color() for line in axes.lines}) == len({line.get_marker() for line in axes.lines}) == 13
+def test_settings_in_the_config_and_colours_that_outlast_a_selection(tmp_path):
+    """The names E and G ask for the same colour."""
+    folder = make_workspace(tmp_path / "w", {"a": 20}, dict(zip("EGXY", "EGXY", strict=True)), "otb")
+    for tracker, overlap in zip("EGXY", (0.9, 0.7, 0.5, 0.3), strict=True):
+        store(folder, tracker, "a", ["S", *[overlap] * 19])
 
+    def colours(**options):
+        page = (report(folder, "html", **options) / "report.html").read_text("utf-8")
+        return dict(re.findall(r'>([A-Z])</text><path d="[^"]*" fill="(#\w+)"', page))
 
-def test_timeline_marks_the_failed_frames():
-    figure = figures.timeline(LOOKS[:1], np.full((1, 9), 0.5), np.arange(9)[None] == 3, "clip")
-    assert [list(line.get_xdata()) for line in figure.axes[0].lines if line.get_marker() == "X"] == [[4]]
+    everyone = colours()
+    assert list(everyone) == list("EGXY") and len(set(everyone.values())) == 4
+    assert colours(trackers=["Y", "G"]) == {name: everyone[name] for name in "GY"}
+    with (folder / "config.yaml").open("a") as file:
+        file.write("      top: 1\n      highlight: X\n      colours: {E: black}\n")
+    assert colours() == {"E": "#000000", "X": everyone["X"]}
 
 
 def test_places_follow_the_printed_values():

@@ -8,7 +8,7 @@ RESAMPLES = 2000
 Interval = tuple[float, float]
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)  # enough for the attributes of any benchmark
 def resample(sequences: int) -> np.ndarray:
     """How often each resample draws each sequence. The seed is fixed, so all trackers meet the same resamples."""
     return np.random.default_rng(0).multinomial(sequences, np.full(sequences, 1 / sequences), RESAMPLES).astype(float)

@@ -53,13 +53,9 @@ def score_official(rules: Rules, truths: list[Truth], tracker: list[list[Run]], 
     pairs = [_paired(t, as_published(runs[0], t, claims_absence)) for t, runs in zip(truths, tracker, strict=True)]
     found = [_curves(rules, *pair) for pair in pairs]
     frames = np.array([len(labels.boxes) if rules.pooled else 1 for labels, _ in pairs])
-    values, weights, mean_curves = {}, {}, {}
-    for measure in rules.measures:
-        curves = np.array([each[measure] for each in found])
-        values[measure] = _value(rules, measure, curves)
-        weights[measure] = frames * (curves.any(axis=1) if rules.drops_zero_curves else 1)
-        if curves.shape[1] > 1:
-            mean_curves[measure] = (weights[measure] @ curves / max(weights[measure].sum(), 1)).tolist()
+    curves = {measure: np.array([each[measure] for each in found]) for measure in rules.measures}
+    values = {measure: _value(rules, measure, each) for measure, each in curves.items()}
+    weights = {m: frames * (each.any(axis=1) if rules.drops_zero_curves else 1) for m, each in curves.items()}
 
     def means(chosen: np.ndarray, draws: np.ndarray) -> dict[str, np.ndarray]:
         return {m: np.nan_to_num(bootstrap.weighted_mean(values[m][chosen], weights[m][chosen], draws)) for m in values}
@@ -67,17 +63,20 @@ def score_official(rules: Rules, truths: list[Truth], tracker: list[list[Run]], 
     def group(chosen: np.ndarray) -> Group:
         count = len(chosen)
         spans = {m: bootstrap.interval(each, count) for m, each in means(chosen, bootstrap.resample(count)).items()}
-        return Group(count, {m: known(each) for m, each in means(chosen, np.ones(count)).items()}, spans)
+        drawn = {m: (weights[m][chosen], each[chosen]) for m, each in curves.items() if each.shape[1] > 1}
+        mean_curves = {m: (weight @ each / max(weight.sum(), 1)).tolist() for m, (weight, each) in drawn.items()}
+        return Group(count, {m: known(each) for m, each in means(chosen, np.ones(count)).items()}, spans, mean_curves)
 
     members: dict[str, list[int]] = {}
     for index, (labels, _) in enumerate(pairs):
         for attribute in labels.attributes:
             members.setdefault(attribute, []).append(index)
     everything = np.arange(len(truths))
+    overall = group(everything)
     return Scores(
-        {**group(everything).values, "efo": speed.efo(tracker), "fps": speed.fps(tracker)},
+        {**overall.values, "efo": speed.efo(tracker), "fps": speed.fps(tracker)},
         means(everything, bootstrap.resample(len(truths))),
-        mean_curves,
+        overall.curves,
         {truth.name: {m: known(values[m][index]) for m in values} for index, truth in enumerate(truths)},
         {attribute: group(np.array(members[attribute])) for attribute in sorted(members, key=str.casefold)},
     )

@@ -1,6 +1,6 @@
 """One tracker's scores by name, as the benchmarks' own measures, multi-start and long-term ones give them."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,10 @@ class Group:
     sequences: int
     values: Values
     intervals: dict[str, Interval | None]
+    curves: dict[str, list[float]]
+
+    def record(self) -> dict[str, Any]:
+        return {"sequences": self.sequences, "values": self.values, "intervals": self.intervals}
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Scores:
             **{f"{measure}_interval": self.interval(measure) for measure in self.samples},
             **{f"{name}_curve": curve for name, curve in self.curves.items()},
             "sequences": self.sequences,
-            "attributes": {name: asdict(group) for name, group in self.attributes.items()},
+            "attributes": {name: group.record() for name, group in self.attributes.items()},
         }
 
 

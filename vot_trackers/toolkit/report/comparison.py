@@ -1,6 +1,5 @@
 """A video of several trackers' boxes and the true one."""
 
-import colorsys
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -11,15 +10,16 @@ import numpy as np
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.types import Pixels
+from vot_trackers.toolkit.report.looks import Look
 from vot_trackers.tracking.drawing.annotate import Colour, Screen, draw_box, draw_text, video_size
 from vot_trackers.tracking.drawing.recorder import Recorder
 
-_TRUTH = 80, 230, 60  # BGR
+_TRUTH = Look("truth", 0, "#ffffff")
 _LINE = 20  # pixels from one line of the legend to the next, on a picture up to 960 wide
 
 
 class Course(NamedTuple):
-    name: str
+    look: Look
     boxes: np.ndarray  # x, y, w, h for each frame; NaN where the tracker has none
     failures: np.ndarray  # up to each frame
 
@@ -31,10 +31,7 @@ def write_comparison(
     first, target = next(frames), Box(*truth[0])
     screen, size = Screen(first, target), video_size(first)
     zoom = np.tile(np.divide(size, first.shape[1::-1]), 2)
-    layers = [
-        (Course("truth", truth, np.zeros(len(truth), int)), _TRUTH),
-        *zip(courses, _colours(len(courses)), strict=True),
-    ]
+    layers = [(each, _bgr(each.look)) for each in (Course(_TRUTH, truth, np.zeros(len(truth), int)), *courses)]
     line = round(_LINE * max(1, max(size) / 960))
     path.parent.mkdir(parents=True, exist_ok=True)
     with Recorder(path, fps, size) as video:
@@ -54,11 +51,9 @@ def write_comparison(
 def _legend(course: Course, index: int) -> str:
     count = int(course.failures[index])
     notes = [f"{count} failure{'s' * (count > 1)}"] * bool(count) + ["no box"] * bool(np.isnan(course.boxes[index, 0]))
-    return f"{course.name}: {', '.join(notes)}" if notes else course.name
+    return f"{course.look.label}: {', '.join(notes)}" if notes else course.look.label
 
 
-def _colours(count: int) -> list[Colour]:
-    """Hues from cyan over blue and red to yellow, which leaves green to the truth. Every other one is pale."""
-    hues = np.linspace(0.5, 1.16, count) % 1 if count > 1 else [0.0]
-    shades = (colorsys.hsv_to_rgb(hue, 0.45 if count > 5 and n % 2 else 0.8, 255) for n, hue in enumerate(hues))
-    return [(round(blue), round(green), round(red)) for red, green, blue in shades]
+def _bgr(look: Look) -> Colour:
+    red, green, blue = bytes.fromhex(look.colour[1:])
+    return blue, green, red

@@ -5,10 +5,11 @@ from collections import Counter
 from html import escape
 from pathlib import Path
 
+from vot_trackers.atomic import write_whole
 from vot_trackers.toolkit.report import sheets
-from vot_trackers.toolkit.report.document import Chart, Document, Gallery, Heading, Notice
-from vot_trackers.toolkit.report.tables import Table
-from vot_trackers.toolkit.store.atomic import write_whole
+from vot_trackers.toolkit.report.charts import Chart
+from vot_trackers.toolkit.report.document import Document, Gallery, Heading, Notice
+from vot_trackers.toolkit.report.tables import Cell, Table
 
 LONG = 60  # rows
 STYLE = """
@@ -35,12 +36,14 @@ summary { cursor: pointer } details figure { margin-top: .3em }
   body { max-width: 1810px }
   body > figure { display: inline-block; vertical-align: top; width: 875px; margin: 1em 24px 1em 0 }
 }
+body > figure.column { display: inline-block; vertical-align: top; width: min(420px, 100%); margin: 1em 28px 1em 0 }
+.column svg { width: 100% } .column text { font-family: STIXGeneral, "Times New Roman", Times, serif !important }
 """
 
 
 def write(document: Document, folder: Path) -> None:
     """The page comes last, so that all that it links to is there once it is."""
-    sheets.write(document, folder)
+    document.write_data(folder)
     links: list[str] = []
     body, numbers = [], Counter[str]()
     several = len(document.sections) > 1
@@ -58,8 +61,8 @@ def write(document: Document, folder: Path) -> None:
                 body.append(_table_figure(item, sheets.table_name(experiment, item), numbers))
             elif isinstance(item, Gallery):
                 body.append(f"<figure>{_gallery(item)}{_caption('Figure', item.caption, numbers)}</figure>")
-            else:
-                figure = f"<figure>{_svg(item)}{_caption('Figure', item.caption, numbers)}</figure>"
+            elif isinstance(item, Chart):
+                figure = _chart(item, folder, experiment, numbers)
                 start = "<details open>" if isinstance(previous, Heading) else "<details>"
                 body.append(f"{start}<summary>{escape(item.fold)}</summary>{figure}</details>" if item.fold else figure)
     if document.annex:
@@ -81,9 +84,22 @@ def _caption(kind: str, text: str, numbers: Counter[str]) -> str:
     return f"<figcaption><b>{kind} {numbers[kind]}.</b> {escape(text)}</figcaption>"
 
 
-def _svg(chart: Chart) -> str:
-    text = chart.svg() if chart.svg else chart.rendered("svg").decode()
-    return text[text.index("<svg") :]
+def _chart(chart: Chart, folder: Path, experiment: str, numbers: Counter[str]) -> str:
+    """Also writes its files."""
+    if chart.svg:
+        return f"<figure>{chart.svg()}{_caption('Figure', chart.caption, numbers)}</figure>"
+    chart.write(folder, experiment)
+    svg, caption = (
+        chart.rendered("svg").decode(),
+        f"{chart.caption} Also in {chart.stem(experiment)}.pdf, .png and .csv.",
+    )
+    return f"<figure class=column>{svg[svg.index('<svg') :]}{_caption('Figure', caption, numbers)}</figure>"
+
+
+def _cell(cell: Cell) -> str:
+    return "/".join(map(_cell, cell.parts)) or (
+        f"<span class=place{cell.place}>{escape(cell.text)}</span>" if cell.place else escape(cell.text)
+    )
 
 
 def _gallery(gallery: Gallery) -> str:
@@ -111,7 +127,7 @@ def _table(table: Table) -> str:
     rows = []
     for row in table.rows:
         keys = (f"<th class=key>{escape(cell.text)}</th>" for cell in row[: table.keys])
-        values = (f"<td{f' class=place{c.place}' * bool(c.place)}>{escape(c.text)}</td>" for c in row[table.keys :])
+        values = (f"<td>{_cell(cell)}</td>" for cell in row[table.keys :])
         rows.append(f"<tr>{''.join([*keys, *values])}</tr>\n")
     wide = sum(len(cell.text) + 3 for cell in table.rows[0]) > 90  # letters
     many = table.by_tracker and len(table.header) > 7

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
-from vot_trackers.toolkit.report import sheets
-from vot_trackers.toolkit.report.document import Chart, Document, Gallery, Heading, Notice, file_name
+from vot_trackers.atomic import write_whole
+from vot_trackers.toolkit.report.charts import Chart
+from vot_trackers.toolkit.report.document import Document, Gallery, Heading, Notice
+from vot_trackers.toolkit.report.sheets import file_name
 from vot_trackers.toolkit.report.tables import Cell, Table
 from vot_trackers.toolkit.report.tex import UNKNOWN_LETTERS, column_groups, escaped, head_row
-from vot_trackers.toolkit.store.atomic import write_whole
 
 TRACKERS_PER_TABLE = 13  # columns that fit the page
+_FIGURES, _END = r"{\raggedright\lineskip=12pt\medskip ", r"\par}"  # around figures that flow in two columns
 PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=18mm]{geometry}
 \usepackage{array,booktabs,caption,graphicx,iftex,longtable,xcolor}
@@ -24,7 +26,7 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
 
 def write(document: Document, folder: Path) -> None:
     """The source comes last, so that all that it includes is there once it is."""
-    sheets.write(document, folder)
+    document.write_data(folder)
     lines = [PREAMBLE, UNKNOWN_LETTERS, r"\begin{document}", rf"{{\LARGE {escaped(document.title)}\par}}\medskip"]
     lines.append(escaped(document.about))
     if document.annex:
@@ -44,8 +46,10 @@ def write(document: Document, folder: Path) -> None:
                 lines += _tables(item)
             elif isinstance(item, Gallery):
                 lines.append(_gallery(item, f"{file_name(experiment)}_{item.name}", folder))
-            else:
-                lines.append(_figure(item, f"{file_name(experiment)}_{item.identifier}.pdf", folder))
+            elif isinstance(item, Chart) and item.printed:
+                item.write(folder, experiment, ("pdf", "csv"))
+                row = lines.pop() if lines[-1].startswith(_FIGURES) else _FIGURES
+                lines.append(rf"{row.removesuffix(_END)}{_figure(item, experiment)}{_END}")
     write_whole(folder / "report.tex", "\n\n".join([*lines, "\\end{document}\n"]).encode())
 
 
@@ -60,17 +64,19 @@ def _gallery(gallery: Gallery, name: str, folder: Path) -> str:
     return "\n".join([*lines, rf"\par\captionof{{figure}}{{{escaped(gallery.caption)}}}}}"])
 
 
-def _figure(chart: Chart, name: str, folder: Path) -> str:
+def _figure(chart: Chart, experiment: str) -> str:
     """Not a float: a hundred of them in a row would overflow LaTeX's queue."""
-    write_whole(folder / name, chart.rendered("pdf"))
     return (
-        r"\medskip\begin{minipage}{\textwidth}\centering"
-        rf"\includegraphics[width=0.9\textwidth,height=0.85\textheight,keepaspectratio]{{{name}}}"
+        r"\begin{minipage}[t]{0.49\textwidth}\vspace{0pt}\centering"
+        rf"\includegraphics[width=3.25in,height=0.85\textheight,keepaspectratio]{{{chart.stem(experiment)}.pdf}}"
         rf"\captionof{{figure}}{{{escaped(chart.caption)}}}\end{{minipage}}"
+        "\n"
     )
 
 
 def _cell(cell: Cell) -> str:
+    if cell.parts:
+        return "/".join(map(_cell, cell.parts))
     command = {1: r"\first", 2: r"\second", 3: r"\third", None: ""}[cell.place]
     return f"{command}{{{escaped(cell.text)}}}"
 

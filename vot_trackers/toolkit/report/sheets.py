@@ -2,37 +2,49 @@
 
 import csv
 import io
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
-from vot_trackers.toolkit.report.document import Document, file_name
+from vot_trackers.atomic import write_whole
 from vot_trackers.toolkit.report.tables import Cell, Table
 from vot_trackers.toolkit.report.tex import UNKNOWN_LETTERS, column_groups, escaped, head_row
-from vot_trackers.toolkit.store.atomic import write_whole
 
 FOLDER = "tables"
 _ROWS, _TRACKERS = 50, 7  # in one tabular
+
+
+def file_name(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]+", "-", text)[:80]
 
 
 def table_name(experiment: str, table: Table) -> str:
     return f"{FOLDER}/{file_name(experiment)}_{table.name}"
 
 
-def write(document: Document, folder: Path) -> None:
-    for experiment, items in document.sections.items():
-        for table in (item for item in items if isinstance(item, Table)):
-            write_whole(folder / f"{table_name(experiment, table)}.csv", as_csv(table).encode())
-            write_whole(folder / f"{table_name(experiment, table)}.tex", as_tabular(table).encode())
+def write(table: Table, folder: Path, experiment: str) -> None:
+    write_whole(folder / f"{table_name(experiment, table)}.csv", as_csv(table).encode())
+    write_whole(folder / f"{table_name(experiment, table)}.tex", as_tabular(table).encode())
+
+
+def csv_text(rows: Iterable[Sequence[Any]]) -> str:
+    """None and NaN leave their cells empty."""
+    text = io.StringIO()
+    cells = (
+        [_inert(each) if isinstance(each, str) else each if each == each else None for each in row] for row in rows
+    )
+    csv.writer(text).writerows(cells)
+    return text.getvalue()
 
 
 def as_csv(table: Table) -> str:
-    """An interval takes two columns."""
+    """A cell with two numbers takes two columns."""
     header = []
-    for heading, cell in zip(table.header, table.rows[0], strict=True):
-        header += [f"{heading} low", f"{heading} high"] if len(cell.numbers) == 2 else [heading]
-    text = io.StringIO()
-    rows = ([value for cell in row for value in cell.numbers or [_inert(cell.text)]] for row in table.rows)
-    csv.writer(text).writerows([[*map(_inert, header)], *rows])
-    return text.getvalue()
+    for column, (heading, cell) in enumerate(zip(table.header, table.rows[0], strict=True)):
+        heading = f"{table.groups[column]} {heading}".strip() if table.groups else heading
+        header += [f"{heading} {half}" for half in table.halves] if len(cell.numbers) == 2 else [heading]
+    return csv_text([header, *([value for cell in row for value in cell.numbers or [cell.text]] for row in table.rows)])
 
 
 def as_tabular(table: Table) -> str:
@@ -44,7 +56,9 @@ def as_tabular(table: Table) -> str:
     for columns in column_groups(table, _TRACKERS):
         for start in range(0, len(table.rows), _ROWS):
             rows = [" & ".join(_marked(row[c]) for c in columns) + r" \\" for row in table.rows[start : start + _ROWS]]
-            head = head_row(table, columns, turned=table.by_tracker and len(columns) > 5)
+            head = head_row(
+                table, columns, turned=table.by_tracker and len(columns) > 5 and not table.rows[0][-1].parts
+            )
             lines += [
                 r"\noindent{\footnotesize\setlength{\tabcolsep}{3pt}%",
                 *[f"{UNKNOWN_LETTERS}%"] * (not "".join([head, *rows]).isascii()),
@@ -59,6 +73,8 @@ def as_tabular(table: Table) -> str:
 
 
 def _marked(cell: Cell) -> str:
+    if cell.parts:
+        return "/".join(map(_marked, cell.parts))
     command = {1: r"\textbf", 2: r"\underline"}.get(cell.place or 0, "")
     return f"{command}{{{escaped(cell.text)}}}"
 

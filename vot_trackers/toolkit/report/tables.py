@@ -17,7 +17,8 @@ _TIMES = {"seconds", *(column.key for column in SPEED)}
 class Cell:
     text: str
     place: int | None = None  # 1, 2 or 3 for the best values
-    numbers: tuple[float | None, ...] = ()  # what the text rounds: one value, or the ends of an interval
+    numbers: tuple[float | None, ...] = ()  # what the text rounds: one value, the ends of an interval, or a pair
+    parts: tuple["Cell", ...] = ()  # the values of a pair, each with its own place
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Table:
     rows: list[list[Cell]]
     keys: int = 1  # leading columns that name the row
     by_tracker: bool = False  # the other columns are trackers, and may be many
+    halves: tuple[str, str] = "low", "high"  # what the numbers are in a cell that has two
+    groups: Sequence[str] = ()  # a heading above each column's own; equal neighbours share theirs
 
 
 def placed(values: Sequence[float | None], decimals: int, better: int) -> list[Cell]:
@@ -136,7 +139,7 @@ def _per_attribute(evaluation: Evaluation) -> list[Table]:
     parts = [entry.scores.attributes for entry in evaluation.entries]
     header = ["Attribute", "Sequences", *(entry.label for entry in evaluation.entries)]
     keys = {name: [Cell(name), Cell(str(group.sequences))] for name, group in parts[0].items()}
-    tables = []
+    tables = [_precision_and_success(evaluation, header)] if keys else []
     for key, heading, _ in untimed(evaluation) if keys else ():
         rows = [[*cells, *placed([part[name].values[key] for part in parts], 3, 1)] for name, cells in keys.items()]
         caption = f"{heading} on the sequences that have each attribute."
@@ -146,6 +149,21 @@ def _per_attribute(evaluation: Evaluation) -> list[Table]:
             caption = f"95% intervals of the {heading.lower()} per attribute. A single sequence has none."
             tables.append(replace(tables[-1], name=f"{key}_intervals_per_attribute", caption=caption, rows=rows))
     return tables
+
+
+def _precision_and_success(evaluation: Evaluation, header: list[str]) -> Table:
+    """The form that the RGB-T papers print."""
+    scores, halves = [entry.scores for entry in evaluation.entries], ("precision", "success")
+    groups = [
+        (name, group.sequences, [s.attributes[name] for s in scores]) for name, group in scores[0].attributes.items()
+    ]
+    rows = []
+    for name, count, results in *groups, ("All", len(evaluation.truths), scores):
+        pairs = zip(*(placed([each.values[key] for each in results], 3, 1) for key in halves), strict=True)
+        cells = [Cell(f"{a.text}/{b.text}", None, a.numbers + b.numbers, (a, b)) for a, b in pairs]
+        rows.append([Cell(name), Cell(str(count)), *cells])
+    caption = "Precision/success on the sequences that have each attribute."
+    return Table("attributes", caption, header, rows, 2, by_tracker=True, halves=halves)
 
 
 def _one_pass(evaluation: Evaluation) -> Table:

@@ -1,19 +1,26 @@
 """Results for the terminal: tables as plain text, and values for JSON."""
 
 import textwrap
+from itertools import groupby
 from typing import Any
 
 from vot_trackers.errors import InputError
 from vot_trackers.toolkit.analyses.methods import Evaluation
 from vot_trackers.toolkit.report import tables
-
-_NAMES = {"auc": "success"}  # as the other benchmarks call it
+from vot_trackers.toolkit.report.scoreboard import KEYS
 
 
 def table_lines(table: tables.Table) -> list[str]:
     rows = [table.header, *([cell.text for cell in row] for row in table.rows)]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = ["  ".join([name.ljust(first), *map(str.rjust, values, widths)]) for name, *values in rows]
+    above = []
+    for name, members in groupby(range(len(widths)) if table.groups else (), lambda column: table.groups[column + 1]):
+        columns = list(members)
+        room = sum(widths[column] + 2 for column in columns) - 2
+        widths[columns[0]] += max(len(name) - room, 0) + 2
+        above.append(name.center(room).rjust(max(len(name), room) + 2))
+    lines = ["  ".join([" " * first, *above])] * bool(above)
+    lines += ["  ".join([name.ljust(first), *map(str.rjust, values, widths)]) for name, *values in rows]
     return [*lines, "", *textwrap.wrap(table.caption, max(len(lines[0]), 78))]
 
 
@@ -31,7 +38,7 @@ def as_values(evaluation: Evaluation, by: str | None = None) -> dict[str, Any]:
 
     def measures(record: dict[str, Any]) -> dict[str, Any]:
         values = record.get("values", record)
-        return {_NAMES.get(key, key): values[key] for key in keys if key in values}
+        return {KEYS.get(key, key): values[key] for key in keys if key in values}
 
     found: dict[str, Any] = {}
     for entry in evaluation.entries:

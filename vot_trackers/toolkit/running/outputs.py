@@ -17,7 +17,8 @@ from vot.workspace import Workspace
 
 from vot_trackers.errors import InputError
 from vot_trackers.toolkit import compat
-from vot_trackers.toolkit.report.plugin import BenchmarkReport
+from vot_trackers.toolkit.report.plugin import BenchmarkReport, elements
+from vot_trackers.toolkit.report.settings import Settings
 
 
 def new_name() -> str:
@@ -38,11 +39,13 @@ def write_analysis(workspace: Workspace, trackers: list[Tracker], name: str) -> 
     return path
 
 
-def write_report(workspace: Workspace, trackers: list[Tracker], name: str) -> Path:
+def write_report(workspace: Workspace, trackers: list[Tracker], name: str, settings: Settings) -> Path:
     """Where `config.yaml` lists no elements, ours is joined by the toolkit's, which need analyses to show."""
     if not workspace.report.index:
         stock = [StackAnalysesTable(), StackAnalysesPlots()] if all(each.analyses for each in workspace.stack) else []
         compat.set_report_index(workspace, [BenchmarkReport(), *stock])
+    for element in elements(workspace):
+        element.settings = settings.over(element.settings)
     folder = Path(workspace.directory, "reports", name)
     asyncio.set_event_loop(asyncio.new_event_loop())  # The toolkit expects the thread to have one, now and later.
     with _draft(folder) as draft:
