@@ -1,0 +1,39 @@
+"""The papers' trackers keep their stored totals.
+
+After a change that is meant to move scores, record them again with
+`python -m benchmarks.papers.regression DATA ID ...`.
+"""
+
+import pytest
+
+from benchmarks.papers import regression
+
+
+@pytest.fixture(scope="module")
+def scenes():
+    return regression.footage(None)
+
+
+@pytest.fixture(scope="module")
+def openings(real_data):
+    return regression.footage(real_data)
+
+
+def assert_holds(name, kind, footage):
+    stored, totals = regression.stored()[name, kind], regression.measure(name, footage)
+    assert stored.allows(totals), (totals, stored)
+
+
+@pytest.mark.parametrize("name", regression.NAMES)
+def test_on_the_synthetic_scenes(scenes, name):
+    assert_holds(name, "synthetic", scenes)
+
+
+@pytest.mark.parametrize("name", regression.NAMES)
+def test_on_real_footage(openings, name):
+    assert_holds(name, "real", openings)
+
+
+@pytest.mark.parametrize(("name", "option"), [("DSST_HOG", "padding"), ("OTCS", "learning_rate")])
+def test_the_margins_notice_a_part_that_is_turned_off(openings, name, option):
+    assert not regression.stored()[name, "real"].allows(regression.measure(name, openings, **{option: 0}))
