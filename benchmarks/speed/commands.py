@@ -46,6 +46,9 @@ JOBS = {
         Job("track TIRCF", f"{_TRACK} TIRCF"),
         Job("track DSST_HOG", f"{_TRACK} DSST_HOG"),
         Job("track --video", f"{_TRACK} DSST_HOG --video boxes.mp4"),
+        Job("track --both-ways", f"{_TRACK} TIRCF --both-ways"),
+        Job("track --summary", f"{_TRACK} TIRCF --summary summary.csv --paths paths.png"),
+        Job("track --format yolo", "track {video} --box {box} --format yolo --out yolo"),
         Job("show", "show space {sequence} TIRCF --video shown.mp4", "run TIRCF"),
         Job("results export", "results export space TIRCF exported", "run TIRCF"),
         Job("results import", "results import space COPY exported", "results export"),
@@ -87,7 +90,7 @@ class Bench:
         return float(self._seconds(_CALLS, "sequences", "space/sequences", *_trackers(job))[1])
 
     def _seconds(self, *words: str, **variables: str) -> tuple[float, str]:
-        environment = os.environ | variables
+        environment = os.environ | {"XDG_STATE_HOME": str(self._folder / "state")} | variables
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         done = subprocess.run(
             [sys.executable, *words], cwd=self._folder, env=environment, capture_output=True, text=True

@@ -101,8 +101,8 @@ def test_options_arrive_through_the_environment_too(tmp_path):
 
 def test_a_toolkit_without_our_plugin_that_drops_options_is_refused(tmp_path):
     script = (
-        "import sys, vot.dataset, vot.tracker as t\n"
-        "tracker, clip = t.Registry(['.'])[sys.argv[1]], vot.dataset.load_sequence('clip')\n"
+        "import os, sys, vot.dataset, vot.tracker as t\n"
+        "tracker, clip = t.Registry(['.'])[sys.argv[1]], vot.dataset.load_sequence(os.path.abspath('clip'))\n"
         "tracker.describe()['arguments'].clear()\n"
         "with tracker.runtime() as runtime:\n"
         "    runtime.initialize(clip.frame(0), [t.ObjectStatus(clip.groundtruth(0), {})])"
@@ -112,7 +112,8 @@ def test_a_toolkit_without_our_plugin_that_drops_options_is_refused(tmp_path):
     configure(tmp_path, "PLAIN", **keys)
     configure(tmp_path, "QUICK", **keys, arg_learning_rate="0.9")
     assert python("-c", script, "PLAIN", cwd=tmp_path)[0] == 0
-    assert "[QUICK] has `arg_` lines, and this toolkit sent none" in python("-c", script, "QUICK", cwd=tmp_path)[1]
+    for name in ("QUICK", "PLAIN@learning_rate-0"):
+        assert f"does not send the options of {name}" in python("-c", script, name, cwd=tmp_path)[1]
 
 
 def two_channels(folder, lines="channels.color=color/%08d.png\nchannels.ir=ir/%08d.png\n"):

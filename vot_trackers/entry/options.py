@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,22 +20,24 @@ def options_in(environment: Mapping[str, str]) -> dict[str, str]:
 
 def received(sent: dict[str, str]) -> dict[str, str]:
     """`sent` is what came over TraX."""
-    if not sent and THERMAL_VARIABLE not in os.environ:
-        _refuse_dropped_options()
+    if THERMAL_VARIABLE not in os.environ:
+        _refuse_lost_options(sent)
     return options_in(os.environ) | sent
 
 
-def _refuse_dropped_options() -> None:
-    """Without our plugin a toolkit may drop `arg_` lines, and would store the defaults' results under their name."""
+def _refuse_lost_options(sent: dict[str, str]) -> None:
+    """A toolkit without our plugin knows no variants and may drop `arg_` lines. It would run the defaults."""
     import psutil
 
     toolkit, script = psutil.Process(os.getppid()), getattr(sys.modules["__main__"].__spec__, "name", "")
-    words = {word.partition("@")[0] for word in toolkit.cmdline()}
-    config = configparser.ConfigParser(interpolation=None)
+    config, words = configparser.ConfigParser(interpolation=None), toolkit.cmdline()
     config.read(Path(folder, "trackers.ini") for folder in (toolkit.cwd(), os.environ.get("PYTHONPATH", "")))
-    for name in words.intersection(config) if "test" not in words else ():
-        if config[name].get("command") == script and any(key.startswith("arg_") for key in config[name]):
-            raise InputError(
-                f"[{name}] has `arg_` lines, and this toolkit sent none; install vot-trackers beside it, "
-                f"or write them as env_{_PREFIX.lower()}NAME"
-            )
+    for word in words if "test" not in words else ():
+        name, _, version = word.partition("@")
+        if config.get(name, "command", fallback=None) == script:
+            dropped = not sent and any(key.startswith("arg_") for key in config[name])
+            if dropped or re.match("[a-z_]+-[0-9]", version):
+                raise InputError(
+                    f"this toolkit does not send the options of {word}; install vot-trackers beside it, "
+                    f"or give them a section with lines env_{_PREFIX.lower()}NAME"
+                )

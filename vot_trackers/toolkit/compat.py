@@ -94,6 +94,9 @@ class _Labelled(Tracker):
         """The toolkit's own adds the version in brackets."""
         return str(self._label)
 
+    def __str__(self) -> str:
+        return self.label
+
 
 def altered_tracker(tracker: Tracker, *, label: str | None = None, **parts: Mapping[str, Any]) -> Tracker:
     """A copy with more in its `env`, `arguments`, `metadata` or `launch` keys, such as `python` and `timeout`."""
