@@ -1,5 +1,6 @@
 from contextlib import ExitStack, closing
 
+import anyio
 import numpy as np
 import pytest
 
@@ -8,6 +9,10 @@ from vot_trackers import Box, open_frames
 from vot_trackers.review.recording import Review
 from vot_trackers.review.server import serving
 from vot_trackers.tracking.both_ways import BothWays
+
+# anyio loads this on first use, and pytest then parses its source. On the server's thread that can meet another
+# thread's parsing of a .npy header, which Python 3.11 does not bear.
+_ = anyio.open_file
 
 
 @pytest.fixture

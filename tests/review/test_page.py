@@ -48,8 +48,13 @@ def test_a_click_becomes_the_track_that_the_command_gives(page, serve, clip, tru
     driver.press("m")
     assert truth[int(page.input_value("#frame"))]
     driver.go(20)
-    driver.drag(*truth[20].centre)
-    assert saved(clip)[0].box.overlap(truth[20]) > 0.8
+    driver.point(*truth[20].centre)
+    for _ in range(2):  # A double click adds one target.
+        page.mouse.down()
+        page.mouse.up()
+    driver.settle()
+    (prompt,) = saved(clip)
+    assert prompt.box.overlap(truth[20]) > 0.8
     driver.go(35)
     driver.tracked()
     driver.press("k", "e")

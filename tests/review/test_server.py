@@ -1,7 +1,10 @@
 import http.client
 import io
 import json
+import os
 import socket
+import subprocess
+import sys
 import zipfile
 from urllib.parse import urlsplit
 
@@ -204,6 +207,15 @@ def test_every_export_is_delivered(client, clip, tmp_path):
     assert "scale" in client.export("csv", scale=-1)["error"]
 
 
+def test_a_cut_recording_is_exported_up_to_the_cut(serve, clip, tmp_path):
+    (cut := tmp_path / "cut.raw").write_bytes(np.load(clip)[:25].tobytes()[:-100])
+    client = Client(serve(cut, raw="160x120:uint16"))
+    client.edit("add")
+    answer = client.export("csv")
+    assert "ends early" in answer["notice"]
+    assert client.get(answer["download"]).text.splitlines()[-1].startswith("23,")
+
+
 def test_a_busy_port_and_a_stream_are_refused(clip, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["review", str(clip), "--no-browser", "--port", str(taken.getsockname()[1])]) == 1
@@ -219,3 +231,19 @@ def test_a_camera_stands_still_once_a_target_is_chosen(clip):
         client.edit("add", frame=0)
         client.post("commands/advance", json={})
         assert (client.frame(0)[0] == np.load(clip)[20].ravel()).all()
+
+
+def test_track_without_a_box_follows_what_is_chosen(clip, truth):
+    """`true` stands in for the browser."""
+    command = [sys.executable, "-m", "vot_trackers", "track", clip, "--start", "20", "--tracker", "DSST_HOG"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env={**os.environ, "BROWSER": "true"}, **pipes) as track:
+        try:
+            client = Client(track.stderr.readline().split()[-1])
+            client.edit("add", frame=0)
+            client.post("commands/accept", json={})
+            out, err = track.communicate(timeout=300)
+        finally:
+            track.kill()
+    assert track.returncode == 0 and "--box 40,40,24,30" in err
+    assert Box(*map(float, out.splitlines()[-1].split(",")[1:5])).overlap(truth[-1]) > 0.7

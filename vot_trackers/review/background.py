@@ -17,11 +17,13 @@ _log = logging.getLogger(__name__)
 
 
 class Background:
-    def __init__(self, engine: BothWays) -> None:
+    """The search for movement also waits while `reading` is held, which is while the user waits for a frame."""
+
+    def __init__(self, engine: BothWays, reading: threading.Lock) -> None:
         self.activity = np.zeros(len(engine.numbers))  # of each frame, up to `scanned`
         self.scanned = 0
         self.errors = {"tracking": "", "reading": ""}
-        self._engine, self._stopped = engine, False
+        self._engine, self._reading, self._stopped = engine, reading, False
         self._wanted: list[Prompt] = []
         self._done = self._wanted
         self._wake, self._turn = threading.Event(), threading.Lock()
@@ -92,6 +94,8 @@ class Background:
             with Seeker(self._engine.footage) as frames, closing(frames.forwards()) as exposures:
                 for index, exposure in enumerate(exposures):
                     self.activity[index], self.scanned = activity.measure(exposure.pixels), index
+                    with self._reading:
+                        pass
                     yield
         finally:
             self.scanned = len(self.activity)

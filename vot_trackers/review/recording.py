@@ -1,12 +1,7 @@
 """The page as `vot-trackers review` opens it: on a whole recording, with a prompts file and the tracks."""
 
-import secrets
-import shlex
-import shutil
-import tempfile
 import threading
 from pathlib import Path
-from types import NoneType
 
 import numpy as np
 
@@ -14,8 +9,9 @@ from vot_trackers.errors import InputError
 from vot_trackers.footage.seeking import Seeker
 from vot_trackers.footage.stream import Exposure
 from vot_trackers.review.background import Background
-from vot_trackers.review.editor import Editor, Json, field
-from vot_trackers.review.history import SavedHistory, free_name
+from vot_trackers.review.downloads import Downloads
+from vot_trackers.review.editor import Editor, Json
+from vot_trackers.review.history import SavedHistory
 from vot_trackers.tracking.both_ways import BothWays
 from vot_trackers.tracking.prompts import Prompt, Target, prompts_beside
 from vot_trackers.tracking.sources import USUAL_FPS
@@ -36,18 +32,15 @@ class Review(Editor):
             SavedHistory(self.path, engine.footage, seed, self._notices.append), engine.first, engine.numbers
         )
         self._frames, self._reading = Seeker(engine.footage), threading.Lock()
-        self._background, self._folder = (
-            Background(engine),
-            tempfile.TemporaryDirectory(prefix="vot-trackers-", ignore_cleanup_errors=True),
-        )
-        self._downloads: dict[str, Path] = {}
+        self._background = Background(engine, self._reading)
+        self._downloads = Downloads(engine, Path(self._name).stem, self.path.resolve().parent)
         self._known: tuple[object, dict[Target, Track]] = None, {}
 
     def close(self) -> None:
         self._background.stop()
         with self._reading:
             self._frames.close()
-        self._folder.cleanup()
+        self._downloads.close()
 
     def exposure(self, number: int) -> Exposure:
         with self._reading:
@@ -78,37 +71,16 @@ class Review(Editor):
     def command(self, name: str, request: Json) -> Json:
         if name != "export":
             raise InputError(f"there is no command {name!r}")
-        from vot_trackers.tracking.exports import EXPORTS, export  # It loads the writers of videos and pictures.
-
-        if (kind := field(request, "kind", str)) not in EXPORTS:
-            raise InputError(f"there is no export {kind!r}; the choices are {', '.join(EXPORTS)}")
-        columns = [str(name) for name in field(request, "columns", list, NoneType) or ()]
-        scale = field(request, "scale", int, float, NoneType)
         with self.lock:
             self.history.refresh()
             prompts = self.history.prompts
         if not prompts:
             raise InputError("there is nothing to export yet: add a target first")
-        key, stem = secrets.token_hex(8), f"{Path(self._name).stem}-{kind}"
         with self._background.tracked(prompts):
-            if kind == "sequence":
-                export(self._engine, prompts, kind, path := free_name(self.path.resolve().with_name(stem)))
-                return {
-                    "folder": str(path),
-                    "command": f"vot-trackers workspace ranking --data {shlex.quote(str(path))}",
-                }
-            (folder := Path(self._folder.name, key)).mkdir()
-            path = folder / f"{stem}{EXPORTS[kind]}"
-            export(self._engine, prompts, kind, path, columns=columns, scale=scale)
-        if path.is_dir():
-            archive = shutil.make_archive(str(path), "zip", folder, path.name)
-            shutil.rmtree(path)
-            path = Path(archive)
-        self._downloads[key] = path
-        return {"download": f"downloads/{key}", "name": path.name}
+            return self._downloads.write(prompts, request)
 
     def download(self, key: str) -> Path:
-        return self._downloads.get(key) or super().download(key)
+        return self._downloads.files.get(key) or super().download(key)
 
     def _tracked(self, prompts: list[Prompt], targets: dict[Target, Json], first: int, last: int) -> Json:
         work = self._background

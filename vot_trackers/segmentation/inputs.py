@@ -15,7 +15,7 @@ _IN_BOX = (np.abs(_CENTRES - SIDE / 2) < SIDE / CONTEXT / 2).astype(np.float32)
 
 
 def image_plane(crop: Floats) -> Floats:
-    """The crop without its units and offset. The hyperbolic sine keeps a very hot spot from drowning the rest."""
+    """The crop without its units and offset. The inverse sinh keeps a very hot spot from drowning the rest."""
     centred = crop - crop.mean()
     return np.arcsinh(centred / (centred.std() + np.float32(1e-3)))[None]
 

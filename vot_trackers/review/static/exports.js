@@ -15,10 +15,10 @@ async function deliver(kind) {
   if (scale !== null && !(scale > 0)) throw new Error("the metres per pixel must be a number above 0, or left empty");
   report(model.state.progress ? "Waiting for the tracking to finish…" : "Writing…");
   const columns = kind === "csv" && $("measurements").checked ? MEASUREMENTS : [];
-  const { download, name, folder, command } = await post("commands/export", { kind, columns, scale });
-  if (folder) return report(`Saved in ${folder}. To rank trackers on it, run\n${command}`);
-  element("a", { href: download, download: name }).click();
-  report(`Downloaded ${name}.`);
+  const { download, name, folder, command, notice } = await post("commands/export", { kind, columns, scale });
+  if (download) element("a", { href: download, download: name }).click();
+  const done = download ? `Downloaded ${name}.` : `Saved in ${folder}. To rank trackers on it, run\n${command}`;
+  report(notice ? `${done}\n${sentence(notice)}` : done, notice ? "failed" : "");
 }
 
 for (const button of buttons) {

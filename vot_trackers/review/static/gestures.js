@@ -49,8 +49,10 @@ function reshaped(box, edges, dx, dy) {
 }
 
 function press(event) {
-  const held = grip(event);
-  const target = held?.target ?? (event.shiftKey ? selection() : undefined);
+  const { offsetX, offsetY, shiftKey, ctrlKey, metaKey } = event;
+  const under = () => grip({ offsetX, offsetY, shiftKey, ctrlKey, metaKey });
+  const held = under();
+  const target = held?.target ?? (shiftKey ? selection() : undefined);
   const [from, original, { number }] = [toFrame(event), boxOf(target), model.frame];
   let box = null;
   if (held) choose(target.name);
@@ -65,7 +67,8 @@ function press(event) {
   async function release(meant) {
     const at = box ? [box.x, box.y, box.w, box.h] : [from.x, from.y];
     if (meant && (box || (!held && inFrame(from)))) {
-      await enqueue(() => edit(target ? "place" : "add", { at, frame: number, target: target?.name }));
+      // The second of a double click finds the box that the first has made, and adds no other.
+      await enqueue(() => (box || !under()) && edit(target ? "place" : "add", { at, frame: number, target: target?.name }));
     } else if (!held) choose(null);
     setDraft(null);
   }

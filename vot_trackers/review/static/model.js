@@ -7,7 +7,7 @@ import { get, post } from "./server.js";
 const COLOURS = ["#4ade80", "#5cc8ff", "#f472b6", "#a78bfa", "#2dd4bf", "#fb7185", "#bef264", "#e879f9", "#7c9bff"];
 const BEHIND = 120; // frames of boxes that are fetched before the wanted frame
 const AHEAD = 240;
-const POLL_BUSY = 120; // milliseconds
+const POLL_BUSY = 80; // milliseconds
 const POLL_SCANNING = 500;
 const POLL_IDLE = 1500;
 

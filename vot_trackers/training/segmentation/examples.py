@@ -229,11 +229,11 @@ def _through_camera(rng: np.random.Generator, crop: Floats, across: float, down:
     """The crop as a camera with so many pixels across and down would show it."""
     cols, rows = int(np.clip(across, 4, SIDE)), int(np.clip(down, 4, SIDE))
     blur = _between(rng, 0.3, 1.2) * SIDE
-    seen: Pixels = cv2.GaussianBlur(crop, (0, 0), max(blur / max(across, 4), 0.1), sigmaY=max(blur / max(down, 4), 0.1))
+    seen = cv2.GaussianBlur(crop, (0, 0), max(blur / max(across, 4), 0.1), sigmaY=max(blur / max(down, 4), 0.1))
     seen = cv2.resize(seen, (cols, rows), interpolation=cv2.INTER_AREA)
     if rng.random() < 0.3:  # Many cameras sharpen, which leaves a dark halo round anything hot.
-        seen += rng.uniform(0.2, 1) * (seen - cv2.GaussianBlur(seen, (0, 0), rng.uniform(1, 3)))
-    seen += noise * rng.standard_normal((rows, cols), np.float32)
+        seen = seen + rng.uniform(0.2, 1) * (seen - cv2.GaussianBlur(seen, (0, 0), rng.uniform(1, 3)))
+    seen = seen + noise * rng.standard_normal((rows, cols), np.float32)
     return np.asarray(cv2.resize(seen, (SIDE, SIDE)), np.float32)
 
 
