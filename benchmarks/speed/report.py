@@ -70,8 +70,8 @@ def write_workspace(top: Path, trackers: int) -> None:
             shutil.copytree(
                 space / f"results/Tracker{n % _DISTINCT}", space / f"results/Tracker{n}", copy_function=os.link
             )
-            with (space / "trackers.ini").open("a") as file:
-                file.write(f"\n[Tracker{n}]\ncommand =\n")
+            with (space / "trackers.ini").open("a") as sections:
+                sections.write(f"\n[Tracker{n}]\ncommand =\n")
 
 
 def timed(top: Path, title: str, *words: str) -> None:

@@ -100,12 +100,14 @@ def _paired(truth: Truth, answers: Answers) -> tuple[Labels, Answers]:
 def _curves(rules: Rules, labels: Labels, answers: Answers) -> dict[str, np.ndarray]:
     """Each measure's share of frames at each threshold; a single value for those without thresholds."""
     truth, boxes = labels.boxes, _repaired(rules, answers.boxes, labels.boxes)
+    truth, boxes = np.asfortranarray(truth), np.asfortranarray(boxes)  # NumPy is slow along rows of two or four.
     with np.errstate(all="ignore"):
         overlap, distance = _overlap(boxes, truth, rules.inclusive_ends), _distance(boxes, truth, 1)
         share = _distance(boxes, truth, truth[:, 2:])
         if labels.visible is not None:
-            overlap = np.fmax(overlap, _overlap(boxes, labels.visible, rules.inclusive_ends))
-            distance = np.fmin(distance, _distance(boxes, labels.visible, 1))
+            visible = np.asfortranarray(labels.visible)
+            overlap = np.fmax(overlap, _overlap(boxes, visible, rules.inclusive_ends))
+            distance = np.fmin(distance, _distance(boxes, visible, 1))
         states = _state_accuracies(labels, answers) if "state_accuracy" in rules.measures else {}
     if rules.from_otb:
         unscored = ~(truth > 0).all(axis=1)

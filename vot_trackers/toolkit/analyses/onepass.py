@@ -46,11 +46,11 @@ def compare(run: Run, truth: Truth) -> tuple[np.ndarray, np.ndarray]:
     As in OTB, the start frame counts as a perfect answer. A frame without an answer is a miss.
     """
     boxes = np.where((run.states == START)[:, None], truth.boxes, run.boxes)
-    (corner, size), (true_corner, true_size) = np.hsplit(boxes, 2), np.hsplit(truth.boxes, 2)
+    (corner, size), (true_corner, true_size) = (each.T.copy().reshape(2, 2, -1) for each in (boxes, truth.boxes))
     sides = np.minimum(corner + size, true_corner + true_size) - np.maximum(corner, true_corner)
-    common = sides.clip(0).prod(axis=1)
-    overlap = (common / (size.prod(axis=1) + true_size.prod(axis=1) - common)).clip(max=1)
-    distance = np.hypot(*(corner + size / 2 - true_corner - true_size / 2).T)
+    common = sides.clip(0).prod(axis=0)
+    overlap = (common / (size.prod(axis=0) + true_size.prod(axis=0) - common)).clip(max=1)
+    distance = np.hypot(*(corner + size / 2 - true_corner - true_size / 2))
     missed = np.isnan(boxes[:, 0]) & np.isfinite(truth.boxes[:, 0])
     return np.where(missed, 0, overlap), np.where(missed, np.inf, distance)
 

@@ -22,7 +22,7 @@ COLUMN, PAGE = 3.25, 6.875  # inches: one and both columns of CVPR's and similar
 DPI = 300
 SMALL = 7.5  # points, of legends and ticks
 # Both come with Matplotlib. The first matches the Times of most papers, and is several times quicker to embed in a PDF.
-_FONTS = ["STIXGeneral", "DejaVu Sans", "serif"]
+_FONTS = ["STIXGeneral", "DejaVu Sans"]
 RC: dict[Any, Any] = {
     "text.parse_math": False,  # a name with dollar signs stays text
     "text.usetex": False,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -36,7 +37,8 @@ class Chart:
         """As "pdf", "png", "svg" or "csv"."""
         if kind == "csv":
             return csv_text(self.drawing.rows()).encode()
-        buffer, quick = io.BytesIO(), {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
+        buffer = io.BytesIO()
+        quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
         with matplotlib.rc_context(RC):
             self.figure.savefig(buffer, format=kind, dpi=DPI, facecolor="white", metadata={"Creator": MARK}, **quick)
         return buffer.getvalue()

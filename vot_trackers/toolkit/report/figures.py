@@ -22,10 +22,11 @@ from vot_trackers.toolkit.report.canvas import (
     plot_area,
     text_width,
 )
-from vot_trackers.toolkit.report.looks import Look
+from vot_trackers.toolkit.report.looks import COLOURS, Look
 
 Rows = Iterator[Sequence[Any]]  # a header, and then texts and numbers
 _SPACING = 0.9  # of the lines of a label
+_MARGINS = Margins(0.45, 0.12, 0.08, 0.35)
 _HEIGHT = 1.95  # inches, of a plot with two axes
 
 
@@ -42,8 +43,11 @@ def _keys(looks: Mapping[Look, Any], scores: Mapping[Look, float] | None = None,
 
 
 def _axes(keys: list[Key], titles: tuple[str, str], title: str = "") -> Axes:
-    axes = plot_area(_HEIGHT, Margins(0.45, 0.12, 0.2 if title else 0.08, 0.33), keys)
+    axes = plot_area(_HEIGHT, _MARGINS._replace(top=0.2) if title else _MARGINS, keys)
     axes.set(xlabel=titles[0], ylabel=titles[1], title=title)
+    width = COLUMN - _MARGINS.left - _MARGINS.right
+    axes.xaxis.set_label_coords(0.5, -0.17 / _HEIGHT)
+    axes.yaxis.set_label_coords(-0.29 / width, 0.5)
     axes.grid()
     return axes
 
@@ -60,14 +64,22 @@ class Curves:
     title: str = ""
 
     def draw(self) -> Figure:
-        axes = _axes(_keys(self.curves, self.scores), self.titles, self.title)
+        plain = len(self.curves) > len(COLOURS)  # Dashes then tell the curves apart, and markers would bury them.
+        keys = _keys(self.curves, self.scores)
+        keys = [key._replace(style=look.line()) for key, look in zip(keys, self.curves, strict=True)] if plain else keys
+        axes = _axes(keys, self.titles, self.title)
         axes.set(xlim=(0, self.x[-1]), ylim=(0, 1.01))
         if self.marked:
             axes.axvspan(*self.marked, color="#000000", alpha=0.06, lw=0)
             axes.vlines(self.marked, 0, 1.01, colors="#555555", linestyles="--", lw=0.6, clip_on=False)
         for place, (look, y) in reversed(list(enumerate(self.curves.items()))):  # The best ends on top.
             staggered = (np.arange(4) + (place + 0.5) / len(self.curves)) / 4 * len(y)
-            axes.plot(self.x[: len(y)], y, markevery=staggered.astype(int).tolist(), **look.marker(3))
+            axes.plot(
+                self.x[: len(y)],
+                y,
+                markevery=staggered.astype(int).tolist(),
+                **(look.line() if plain else look.marker(3)),
+            )
         return figure_of(axes)
 
     def rows(self) -> Rows:

@@ -18,7 +18,7 @@ COLOURS = (
 )
 MARKERS = "os^Dv*PX<>p"
 DASHES = (1, 0), (4, 1.5), (1, 1.2), (5, 1.5, 1, 1.5)  # for each round of the colours: lengths of ink and gap
-CROWD = 10  # trackers in a figure that more would make unreadable, unless `top` asks for them
+CROWD = 10  # trackers in the figures of attributes and sequences, unless `top` is set
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class _Curve(NamedTuple):
     x: np.ndarray
     caption: str
     marked: tuple[float, float] | None = None
+    crowded: bool = False
 
 
 def _success(thresholds: Sequence[float] | np.ndarray) -> _Curve:
@@ -125,8 +126,9 @@ class Plots:
 
     def _curves(self, kind: _Curve, read: Callable[[Entry], tuple[float, list[float]]], title: str = "") -> Chart:
         """`read` gives a tracker's score and curve."""
-        shown = self.palette.best(self.evaluation.entries, lambda entry: read(entry)[0])
-        scores, curves = ({look: read(entry)[part] for look, entry in shown.items()} for part in (0, 1))
+        shown = self.palette.best(self.evaluation.entries, lambda entry: read(entry)[0], kind.crowded)
+        scores = {look: read(entry)[0] for look, entry in shown.items()}
+        curves = {look: read(entry)[1] for look, entry in shown.items()}
         drawing = figures.Curves(kind.titles, kind.x, curves, scores, kind.marked, title)
         return Chart(kind.name, kind.caption + self._cut(shown), drawing)
 
@@ -138,7 +140,7 @@ class Plots:
         if attribute is None:
             return self._curves(kind, read, title)
         caption = f"{kind.name.capitalize()} on the sequences with the attribute {attribute}."
-        return self._curves(kind._replace(name=f"{kind.name}_{attribute}", caption=caption), read, title)
+        return self._curves(kind._replace(name=f"{kind.name}_{attribute}", caption=caption, crowded=True), read, title)
 
     def _radar(self, key: str, kind: str, names: list[str], read: Callable[[Entry, str], float | None]) -> list[Chart]:
         shown = self._best(key, crowded=True)
