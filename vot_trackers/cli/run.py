@@ -50,7 +50,8 @@ def run(args: argparse.Namespace) -> int:
             print(summary_table(workspace, done), flush=True)
             print(f"\nAnalysis: {outputs.write_analysis(workspace, done, name)}", flush=True)
             print(f"Report: {outputs.write_report(workspace, done, name, settings)}", flush=True)
-    for reference, (first, *others) in failures.items():
+    for tracker in (tracker for tracker in trackers if tracker.reference in failures):
+        first, *others = failures[tracker.reference]
         more = f"; and on {len(others)} more" if others else ""
-        print(f"vot-trackers: error: {reference} failed: {first}{more}", file=sys.stderr)
+        print(f"vot-trackers: error: {tracker} failed: {first}{more}", file=sys.stderr)
     return 1 if failures else 0
