@@ -36,8 +36,9 @@ summary { cursor: pointer } details figure { margin-top: .3em }
   body { max-width: 1810px }
   body > figure { display: inline-block; vertical-align: top; width: 875px; margin: 1em 24px 1em 0 }
 }
-body > figure.column { display: inline-block; vertical-align: top; width: min(420px, 100%); margin: 1em 28px 1em 0 }
-.column svg { width: 100% } .column text { font-family: STIXGeneral, "Times New Roman", Times, serif !important }
+body > figure.column { display: inline-block; vertical-align: top; width: min(415px, 100%); margin: 1em 28px 1em 0 }
+.column svg { width: 100% }
+.column text { font-family: STIXGeneral, "Times New Roman", Times, serif !important; font-size-adjust: ch-width 0.5 }
 """
 
 
