@@ -108,7 +108,7 @@ def categories(prompts: Iterable[Prompt]) -> dict[Target, str]:
 
 def as_target(text: str) -> Target:
     """A typed number or name, as it will read back from a file."""
-    from vot_trackers.datasets.labels.reader import _target as target_of
+    from vot_trackers.datasets.labels.reader import target_of
 
     return target_of(text.strip())
 

@@ -88,7 +88,7 @@ def _mark(row: Row, table: Table, naming: str | None) -> Mark:
             raise InputError("the box looks like shares of the frame; give it in pixels")
     return Mark(
         _frame(row.cells.get("frame", ""), table.columns.first_frame or 0),
-        _target(row.cells.get(naming, "")) if naming else 0,
+        target_of(row.cells.get(naming, "")) if naming else 0,
         shifted(region, -origin),
         point,
         text_of(row.cells.get("class", "" if naming in (None, "label") else row.cells.get("label", ""))),
@@ -108,7 +108,7 @@ def _frame(cell: str, first: int) -> int:
     return int(frame) - first
 
 
-def _target(cell: str) -> int | str:
+def target_of(cell: str) -> int | str:
     if whole := re.fullmatch(r"\+?([0-9]{1,15})(?:[.,]0*)?", cell):
         return int(whole[1])
     if re.fullmatch(r"[-+.,0-9\s]*", cell):
