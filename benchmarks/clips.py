@@ -1,6 +1,5 @@
 """Annotated sequences, decoded into memory one at a time."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -15,6 +14,7 @@ from vot_trackers.datasets.labels.groundtruth import Region
 from vot_trackers.datasets.layouts.finding import find_sequences
 from vot_trackers.footage import synthetic
 from vot_trackers.footage.opening import open_frames
+from vot_trackers.training.tircf.recordings import scene_of
 
 # A usable track of a crowd: its length in frames, and in pixels its least side and distance from the frame's edge.
 _SHORTEST, _LONGEST, _THINNEST, _MARGIN = 60, 300, 8, 2
@@ -28,9 +28,7 @@ class Clip(NamedTuple):
     @property
     def scene(self) -> str:
         """The recording that the clip was cut from. Clips of one scene are not independent evidence."""
-        if re.match("camel(pan|return)?_", self.name) and (number := re.search("[0-9]+", self.name)):
-            return f"camel_{number[0]}"
-        return re.sub("(?<=[0-9])[a-z]$", "", self.name)
+        return scene_of(self.name)
 
     def reversed(self) -> "Clip":
         return Clip(self.name, self.frames[::-1], self.truth[::-1])

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-STAND_IN = 'import os\nprint("telemetry off:", os.environ.get("ORT_DISABLE_TELEMETRY"), flush=True)\nos._exit(0)\n'
+STAND_IN = 'import os, pathlib\npathlib.Path("setting").write_text(os.environ["ORT_DISABLE_TELEMETRY"])\nos._exit(0)\n'
 FRAME = "import numpy, vot_trackers as v; frame = numpy.eye(40);"
 
 
@@ -27,5 +27,5 @@ def test_the_setting_is_made_before_the_library_loads(tmp_path, pytestconfig, ar
     np.random.default_rng(0).integers(0, 255, (3, 40, 40), np.uint8).tofile(tmp_path / "frames.raw")
     paths = os.pathsep.join([str(tmp_path), str(pytestconfig.rootpath)])
     settings = {**os.environ, "PYTHONPATH": paths, "ORT_DISABLE_TELEMETRY": "0"}
-    done = subprocess.run([sys.executable, *arguments], cwd=tmp_path, env=settings, input=b"", capture_output=True)
-    assert b"telemetry off: 1" in done.stdout + done.stderr
+    subprocess.run([sys.executable, *arguments], cwd=tmp_path, env=settings, input=b"", capture_output=True)
+    assert (tmp_path / "setting").read_text() == "1"

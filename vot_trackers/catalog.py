@@ -119,7 +119,8 @@ def _otbmr() -> Recipe:
 
 
 def _tircf() -> Recipe:
-    from vot_trackers.trackers.tircf import Tircf, TircfOptions
+    from vot_trackers.trackers.tircf.parameters import TircfOptions
+    from vot_trackers.trackers.tircf.tracker import Tircf
 
     return Tircf, TircfOptions
 

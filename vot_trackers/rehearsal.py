@@ -1,4 +1,4 @@
-"""A few synthetic frames that make a tracker compile or load its kernels before it meets real ones."""
+"""Making a tracker compile or load its kernels while no real frame is waiting."""
 
 from contextlib import suppress
 
@@ -9,14 +9,9 @@ from vot_trackers.errors import InputError
 
 
 def rehearse(name: str) -> None:
-    """Track a square that moves and then vanishes, in both bit depths that a TraX image can have."""
-    frames = np.random.default_rng(0).integers(40, 60, (6, 64, 64))
-    for shift, frame in enumerate(frames[:3]):
-        frame[24:40, 24 + shift : 40 + shift] += 150
+    """Start it in both bit depths that a TraX image or a camera can have."""
     # The default model may be missing where the session's options name another.
     with suppress(InputError):
         tracker = catalog.create(name)
-        for clip in (frames.astype(np.uint8), frames[:2].astype(np.uint16)):
-            tracker.init(clip[0], (24, 24, 16, 16))
-            for frame in clip[1:]:
-                tracker.update(frame)
+        for kind in np.uint8, np.uint16:
+            tracker.init(np.eye(64, dtype=kind), (24, 24, 16, 16))

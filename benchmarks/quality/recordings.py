@@ -1,38 +1,34 @@
-"""The real recordings that TIRCF is trained, tuned and judged on."""
+"""The real recordings that TIRCF is judged on, as single tracks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks import clips
+from vot_trackers.core.types import Pixels
 from vot_trackers.datasets.labels.groundtruth import bounds
-from vot_trackers.training.tracks import Track
+from vot_trackers.training.tircf.recordings import Boxes, is_validation
 
-SETS = "thermal", "moving", "crowds"
-
-# No weight or parameter was fitted to these scenes.
-HELD_OUT = frozenset(
-    [
-        "camel_05",
-        "camel_12",
-        "dsat_17",
-        "halmstad_bird_038",
-        "halmstad_drone_060",
-        "halmstad_helicopter_024",
-        "rgbt234_elecbike3",
-        "uavtower_05",
-    ]
-)
+# The kinds of footage that are reported apart, and the sets that each is made of.
+ROWS = {"thermal": ("thermal", "moving"), "crowds": ("crowds",), "tight": ("tight",), "visible": ("visible",)}
 
 
-def tracks(folders: Iterable[Path | None]) -> Iterator[Track]:
+class Track(NamedTuple):
+    scene: str
+    frames: list[Pixels]
+    boxes: Boxes
+
+
+def track_of(clip: clips.Clip) -> Track:
+    return Track(clip.scene, clip.frames, np.array([bounds(box) if box else [np.nan] * 4 for box in clip.truth]))
+
+
+def load(folders: Iterable[Path | None], wanted: Callable[[str], bool] = bool) -> Iterator[clips.Clip]:
     for folder in folders:
-        for clip in clips.load(folder):
-            boxes = np.array([bounds(region) if region else [np.nan] * 4 for region in clip.truth])
-            yield Track(clip.scene, clip.frames, boxes)
+        yield from clips.load(folder, wanted)
 
 
-def for_training(data: Path) -> list[Track]:
-    """The tracks in `data`'s three sets, less those of the held-out scenes."""
-    return [track for track in tracks(data / name for name in SETS) if track.scene not in HELD_OUT]
+def validation(data: Path, row: str) -> list[clips.Clip]:
+    return list(load((data / name for name in ROWS[row]), is_validation))

@@ -12,8 +12,7 @@ import numpy as np
 from benchmarks.clips import Clip, load
 from vot_trackers.core.box import Box
 from vot_trackers.segmentation import select
-
-VALIDATION = ("m3svd_0112_1707_", "m3svd_1204_", "cacophony_")  # No choice was made by looking at these.
+from vot_trackers.training.tircf.recordings import is_validation
 
 
 def measure(clip: Clip, every: int) -> list[float]:
@@ -39,7 +38,7 @@ def main() -> None:
     args = parser.parse_args()
 
     def group(name: str) -> str:
-        return "validation" if name.startswith(VALIDATION) else "others"
+        return "validation" if is_validation(name) else "others"
 
     def show(name: str, row: list[float]) -> None:
         print("{:28} {:6.3f} {:10.3f} {:9.1f} {:7.1f}".format(name, *row), flush=True)

@@ -1,54 +1,48 @@
-"""Search TIRCF's parameters: python -m benchmarks.quality.tune DATA fit outline.anchor ... [--trials N]
+"""Search TIRCF's parameters: python -m benchmarks.quality.tune DATA [NAME ...] [--trials N]
 
-DATA holds the folders thermal, moving and crowds; the held-out scenes are left out. The score is the unattended
-overlap. Needs the extra `tune`. After a large change, train the judge again.
+The score is the unattended overlap on the validation scenes, as the mean over the four rows and over any conditions
+on the thermal one. Needs the extra `tune`.
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
-from dataclasses import Field, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import optuna
 
 from benchmarks import contestants
 from benchmarks.quality import recordings, unattended
 from benchmarks.quality.conditions import CONDITIONS
-from vot_trackers.trackers.tircf import Tircf, TircfOptions
-from vot_trackers.trackers.tircf.parameters import Parameters
-
-
-def chosen(names: Sequence[str]) -> Iterator[tuple[str, Field[Any]]]:
-    """The parameters that are named, or whose group is."""
-    for group in fields(Parameters):
-        for entry in fields(getattr(Parameters(), group.name)):
-            if group.name in names or f"{group.name}.{entry.name}" in names:
-                yield f"{group.name}.{entry.name}", entry
+from vot_trackers.trackers.tircf.parameters import Parameters, TircfOptions
+from vot_trackers.trackers.tircf.tracker import Tircf
 
 
 def main() -> None:
+    entries = {entry.name: entry for entry in fields(Parameters)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("names", nargs="+", help="groups, or single parameters as group.name")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(entries)}")
     parser.add_argument("--trials", type=int, default=30)
-    parser.add_argument("--condition", action="append", choices=CONDITIONS, help="may be repeated (default: plain)")
+    parser.add_argument("--condition", action="append", choices=CONDITIONS, default=[], help="may be repeated")
     parser.add_argument("--length", type=int, default=200, help="frames of each run")
-    parser.add_argument("--every", type=int, default=3, help="take only every so many tracks")
     args = parser.parse_args()
-    if not (entries := dict(chosen(args.names))):
-        parser.error(f"there is no such parameter; the groups are {', '.join(g.name for g in fields(Parameters))}")
-    tracks = recordings.for_training(args.data)[:: args.every]
-    films = [film for condition in args.condition or ["plain"] for film in unattended.filmed(tracks, condition)]
+    if unknown := set(args.names) - set(entries):
+        parser.error(f"there is no parameter {unknown.pop()!r}")
+    chosen = [entries[name] for name in args.names or entries]
+    rows = {row: list(map(recordings.track_of, recordings.validation(args.data, row))) for row in recordings.ROWS}
+    sets = [*rows.values(), *(list(unattended.filmed(rows["thermal"], condition)) for condition in args.condition)]
 
     def overlap(trial: optuna.Trial) -> float:
         suggest: dict[Any, Any] = {int: trial.suggest_int, float: trial.suggest_float}
-        values = {name: suggest[entry.type](name, *entry.metadata["range"]) for name, entry in entries.items()}
-        tracker = contestants.Ours(Tircf(TircfOptions(), Parameters().changed(values)))
-        return unattended.score([unattended.run(tracker, film, args.length) for film in films]).overlap
+        values = {entry.name: suggest[entry.type](entry.name, *entry.metadata["range"]) for entry in chosen}
+        tracker = contestants.Ours(Tircf(TircfOptions(), Parameters(**values)))
+        runs = ([unattended.run(tracker, film, args.length) for film in films] for films in sets)
+        return float(np.mean([unattended.score(each).overlap for each in runs]))
 
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(n_startup_trials=6, seed=0))
-    study.enqueue_trial({name: entry.default for name, entry in entries.items()})
+    study.enqueue_trial({entry.name: entry.default for entry in chosen})
     study.optimize(overlap, args.trials)
     print(f"overlap {study.trials[0].value:.3f} at present, and {study.best_value:.3f} with")
     for name, value in study.best_params.items():

@@ -21,8 +21,10 @@ from tqdm import tqdm
 from benchmarks import contestants
 from benchmarks.quality import recordings
 from benchmarks.quality.conditions import CONDITIONS, Numbers, Take
+from benchmarks.quality.recordings import Track
 from vot_trackers import Box, InputError
-from vot_trackers.training.tracks import ON_TARGET, Track
+
+ON_TARGET = 0.1  # overlap
 
 
 class Scores(NamedTuple):
@@ -70,14 +72,11 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("trackers", nargs="*", default=["TIRCF"], help="as for `compare` (default: TIRCF)")
     parser.add_argument("--data", type=Path, action="append", help="may be repeated (default: the synthetic scenes)")
     parser.add_argument("--condition", action="append", choices=CONDITIONS, help="may be repeated (default: all)")
-    parser.add_argument("--held-out", action="store_true", help="take only the scenes that TIRCF was not tuned on")
     parser.add_argument("--seed", type=int, default=0, help="of the conditions")
     args = parser.parse_args(argv)
     try:
         trackers = {spec: contestants.create(spec) for spec in args.trackers}
-        tracks = [
-            t for t in recordings.tracks(args.data or [None]) if t.scene in recordings.HELD_OUT or not args.held_out
-        ]
+        tracks = list(map(recordings.track_of, recordings.load(args.data or [None])))
         tracks = [track for track in tracks if track.frames[0].dtype == np.uint8]  # Conditions are simulated on these.
     except (InputError, OSError) as error:
         parser.exit(1, f"error: {error}\n")

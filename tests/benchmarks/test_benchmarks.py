@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from benchmarks import clips, contestants, supervised
-from benchmarks.quality import compare, unattended
+from benchmarks.quality import compare, unattended, validation
 from benchmarks.quality.conditions import CONDITIONS
+from benchmarks.quality.recordings import Track
 from vot_trackers import Box
-from vot_trackers.training.tracks import Track
 
 
 class Still(contestants.Ours):
@@ -60,3 +60,9 @@ def test_unattended_prints_a_row_for_each_condition(capsys):
     unattended.main(["MOSSE", "--condition", "slow"])
     row = capsys.readouterr().out.splitlines()[1].split()
     assert row[:2] == ["slow", "MOSSE"] and 0 < float(row[2]) <= float(row[3]) <= 1
+
+
+def test_an_interval_draws_whole_scenes():
+    values = [0.2] * 20 + [0.8] * 20
+    assert validation.interval(values, ["a"] * 20 + ["b"] * 20) == pytest.approx((0.2, 0.8))
+    assert validation.interval(values, list(map(str, range(40)))) == pytest.approx((0.42, 0.58), abs=0.01)

@@ -84,13 +84,6 @@ def test_every_size_in_use_goes_there_and_back_on_both_axes():
             assert np.abs(fft.inverse(spectrum) - maps).max() < 1e-5
 
 
-@given(sizes, sizes, st.integers(-5, 5), st.integers(-5, 5), seeds)
-def test_centring_is_a_cyclic_shift(rows, cols, dx, dy, seed):
-    maps = np.random.default_rng(seed).normal(size=(rows, cols, 3))
-    expected = spectrum_of(np.roll(maps, (-dy, -dx), (0, 1)))
-    np.testing.assert_allclose(fft.centred_on(spectrum_of(maps), dx, dy), expected, atol=3e-6 * np.sqrt(rows * cols))
-
-
 @given(sizes, sizes, st.floats(0.3, 6), seeds)
 def test_a_filter_within_its_labels_band_responds_as_the_whole_one(rows, cols, sigma, seed):
     maps = np.random.default_rng(seed).standard_normal((rows, cols, NATIVE), np.float32)

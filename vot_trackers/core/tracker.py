@@ -1,16 +1,17 @@
 """The tracker interface, and the checks and limits that every tracker shares."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from vot_trackers.core import warm_up
 from vot_trackers.core.box import Box
 from vot_trackers.core.clock import Clock
 from vot_trackers.core.frames import Frame, checked_mask, checked_pixels, is_blank
-from vot_trackers.core.group import Company
 from vot_trackers.core.levels import Levels
 from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.errors import InputError
@@ -18,6 +19,7 @@ from vot_trackers.errors import InputError
 _SMALLEST = 4.0  # pixels; a thinner box is tracked with this much of its surroundings
 _VELOCITY_RATE = 0.3  # per update, of the mean of the box's moves
 _LARGEST = 4  # A start box may be this many times as wide or tall as the frame.
+_WARM: set[tuple[object, ...]] = set()  # the kinds of tracker and pixel whose kernels are loaded
 
 
 class _Pair(NamedTuple):
@@ -52,15 +54,16 @@ class Tracker(ABC):
     box: Box
     """The box that the algorithm works with."""
 
-    company: Company | None = None
-    """Set by `MultiTracker`, before `init`."""
-
+    _companions: Sequence["Tracker"] = ()  # during `init_beside`, the trackers of the other targets
     _levels: Levels | None = None
 
     def init(self, frame: Pixels, box: Iterable[float], mask: Pixels | None = None, time: float | None = None) -> None:
-        """Start on a target (x, y, w, h), forgetting any earlier one. `mask` is non-zero on burnt-in graphics."""
+        """Start on a target (x, y, w, h), forgetting any earlier one. `mask` is non-zero on burnt-in graphics.
+
+        All that later updates need for this type of pixel is compiled or loaded here.
+        """
         self._levels, self._clock, self._velocity = None, Clock(), 0j
-        self._clock.tick(time)
+        self._elapsed = self._clock.tick(time)
         pixels = checked_pixels(frame)
         self._height, self._width = pixels.shape[:2]
         given = checked_box(box, self._width, self._height)
@@ -72,27 +75,49 @@ class Tracker(ABC):
         self.box = self._first = Box.around(*given.centre, max(given.w, _SMALLEST), max(given.h, _SMALLEST))
         self._share = given.w / self.box.w, given.h / self.box.h
         self._mask = None if mask is None else checked_mask(mask, pixels)
+        self._warm_up(pixels)
         self._start(Frame(pixels, levels))
         self._levels, self._seen = levels, not blank
 
+    def init_beside(
+        self, others: Sequence["Tracker"], frame: Pixels, box: Iterable[float], mask: Pixels | None, time: float | None
+    ) -> None:
+        """`init`, for a tracker that will be updated together with the others and may share their work."""
+        self._companions = others
+        try:
+            self.init(frame, box, mask=mask, time=time)
+        finally:
+            self._companions = ()
+
     def update(self, frame: Pixels, time: float | None = None) -> Estimate:
-        """Find the target in the next frame. A blank frame leaves the box where it is, with confidence 0."""
-        pixels, levels = self._accept(frame)
-        confidence, before, elapsed = 0.0, complex(*self.box.centre), self._clock.tick(time)
+        """Find the target in the next frame. A blank frame leaves the box where it is, with confidence 0.
+
+        With a `time` in seconds, a gap that is longer than the usual one counts as a longer step.
+        """
+        return self.update_together([self], frame, time)[0]
+
+    @classmethod
+    def update_together(cls, trackers: Sequence["Tracker"], frame: Pixels, time: float | None) -> list[Estimate]:
+        """`update` for several trackers of this class."""
+        checked = checked_pixels(frame)
+        for tracker in trackers:
+            levels = tracker._levels_for(checked)
+            tracker._elapsed = tracker._clock.tick(time)
+        pixels, before = levels.picture(checked), [complex(*tracker.box.centre) for tracker in trackers]
+        confidences: dict[Tracker, float] = {}
         if not is_blank(pixels):
-            if self._seen:
-                confidence = self._step(self._expose(pixels, levels))
-            else:
-                levels.follow(pixels, self.box)
-                self._start(Frame(pixels, levels))
-                self._seen = True
-        self._velocity += _VELOCITY_RATE * ((complex(*self.box.centre) - before) / elapsed - self._velocity)
-        box = self._moved(self.box.scaled(*self._share), 0.0, 0.0)
-        return Estimate(box, min(max(float(confidence), 0.0), 1.0), (self._velocity.real, self._velocity.imag))
+            started = [tracker for tracker in trackers if tracker._seen]
+            confidences.update(zip(started, cls._step_together(started, pixels), strict=True))
+            for tracker in trackers:
+                if not tracker._seen:
+                    tracker._start(tracker._expose(pixels))
+                    tracker._seen = True
+        return [t._estimate(confidences.get(t, 0.0), place) for t, place in zip(trackers, before, strict=True)]
 
     def view(self, frame: Pixels) -> View:
         """The feature channels and the filter's response around the current box. Changes nothing."""
-        channels, response = self._look(Frame(*self._accept(frame)))
+        levels = self._levels_for(pixels := checked_pixels(frame))
+        channels, response = self._look(Frame(levels.picture(pixels), levels))
         return View(channels, np.fft.fftshift(response).astype(np.float32))
 
     @abstractmethod
@@ -107,10 +132,32 @@ class Tracker(ABC):
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
         """The channels and the response at `self.box`."""
 
-    def _expose(self, pixels: Pixels, levels: Levels) -> Frame:
-        """The next frame, as `_step` is to see it."""
+    @classmethod
+    def _step_together(cls, trackers: Sequence["Tracker"], pixels: Pixels) -> list[float]:
+        return [tracker._step(tracker._expose(pixels)) for tracker in trackers]
+
+    def _warm_up(self, pixels: Pixels) -> None:
+        kind = type(self), type(getattr(self, "_feature", None)), pixels.dtype, pixels.shape[2]
+        if kind not in _WARM:
+            _WARM.add(kind)
+            stand_in, (first, *later) = copy.copy(self), warm_up.frames_like(pixels)
+            stand_in.init_beside((), first, warm_up.BOX, None, None)
+            for frame in later:
+                stand_in.update(frame)
+
+    def _expose(self, pixels: Pixels) -> Frame:
+        levels = self._levels_for(pixels)
         levels.follow(pixels, self.box)
         return Frame(pixels, levels)
+
+    def _picture_velocity(self, move: complex) -> complex:
+        """The velocity, given the box's last move in one step."""
+        return self._velocity + _VELOCITY_RATE * (move - self._velocity)
+
+    def _estimate(self, confidence: float, before: complex) -> Estimate:
+        velocity = self._velocity = self._picture_velocity((complex(*self.box.centre) - before) / self._elapsed)
+        box = self._moved(self.box.scaled(*self._share), 0.0, 0.0)
+        return Estimate(box, min(max(float(confidence), 0.0), 1.0), (velocity.real, velocity.imag))
 
     def _move(self, dx: float, dy: float) -> None:
         self.box = self._moved(self.box, dx, dy)
@@ -136,14 +183,13 @@ class Tracker(ABC):
             across = down = min(max(across, *least), *most)
         return self._moved(box.scaled(min(max(across, least[0]), most[0]), min(max(down, least[1]), most[1])), 0.0, 0.0)
 
-    def _accept(self, frame: Pixels) -> tuple[Pixels, Levels]:
+    def _levels_for(self, pixels: Pixels) -> Levels:
         if self._levels is None:
             raise InputError("call init(frame, box) before update(frame)")
-        pixels = checked_pixels(frame)
         rows, cols = pixels.shape[:2]
         if (rows, cols) != (self._height, self._width):
             raise InputError(f"the frame size changed from {self._width}x{self._height} to {cols}x{rows}")
-        return self._levels.picture(pixels), self._levels
+        return self._levels
 
 
 def checked_box(values: Iterable[float], width: int, height: int) -> Box:

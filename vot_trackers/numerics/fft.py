@@ -50,11 +50,6 @@ def inverse(spectrum: Floats) -> Floats:
     return _inverse(spectrum, twiddles_for(rows), twiddles_for(2 * half - 2), work).reshape(rows, -1, lanes)
 
 
-def centred_on(spectrum: Floats, dx: float, dy: float) -> Floats:
-    """The spectrum of the same maps, cyclically shifted so that displacement (dx, dy) becomes zero."""
-    return _turn(spectrum, float(dx), float(dy)).reshape(spectrum.shape)
-
-
 def _scratch(size: int) -> Floats:
     """Working memory that each thread keeps between transforms.
 
@@ -141,20 +136,3 @@ def _inverse(spectrum: Floats, down: Floats, across: Floats, work: Floats) -> Fl
                 store(channels, at, upper * gain)
                 store(channels, at + cols * lanes, lower * gain)
     return channels
-
-
-@kernel
-def _turn(spectrum: Floats, dx: float, dy: float) -> Floats:
-    rows, half, _, lanes = spectrum.shape
-    turned, angle = allocate(spectrum.size), np.pi * dx / (half - 1)
-    step_cos, step_sin = np.cos(angle), np.sin(angle)
-    for row in range(rows):
-        angle = 2 * np.pi * dy * (row if 2 * row < rows else row - rows) / rows
-        cos, sin = np.cos(angle), np.sin(angle)
-        for start in range(row * half * 2 * lanes, (row + 1) * half * 2 * lanes, 2 * lanes):
-            for at in range(start, start + lanes, NATIVE):
-                re, im = load_native(spectrum, at), load_native(spectrum, at + lanes)
-                store(turned, at, re * cos - im * sin)
-                store(turned, at + lanes, re * sin + im * cos)
-            cos, sin = cos * step_cos - sin * step_sin, cos * step_sin + sin * step_cos
-    return turned

@@ -1,11 +1,9 @@
 """Many targets in the same frames, each with a tracker of its own."""
 
 from collections.abc import Iterable, Mapping
-from itertools import count
 from typing import Any
 
 from vot_trackers import catalog
-from vot_trackers.core.group import Company
 from vot_trackers.core.tracker import Estimate, Tracker
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
@@ -28,7 +26,8 @@ class MultiTracker:
     def __init__(self, name: str = catalog.DEFAULT, /, *, mask: Pixels | None = None, **options: Any) -> None:
         self.name, self._mask, self._options = name, mask, options
         self._trackers: dict[Target, Tracker] = {}
-        self._numbers, self._company = count(), Company(self._trackers.values())
+        self._next = 0
+        self._time: float | None = None
         # A new box is tried on a spare tracker, so that a bad one leaves its target as it was.
         self._spare: Tracker | None = catalog.create(name, **options)
 
@@ -43,10 +42,11 @@ class MultiTracker:
         A target that exists is corrected: it starts afresh from this box.
         """
         tracker = self._spare = self._spare or catalog.create(self.name, **self._options)
-        tracker.company = self._company
-        tracker.init(frame, box, mask=self._mask)
+        tracker.init_beside(list(self._trackers.values()), frame, box, self._mask, self._time)
         if target is None:
-            target = next(number for number in self._numbers if number not in self._trackers)
+            while self._next in self._trackers:
+                self._next += 1
+            target, self._next = self._next, self._next + 1
         self._spare, self._trackers[target] = self._trackers.get(target), tracker
         return target
 
@@ -55,6 +55,8 @@ class MultiTracker:
             raise InputError(f"there is no target {target!r}; the targets are {list(self._trackers)}")
 
     def update(self, frame: Pixels, time: float | None = None) -> dict[Target, Estimate]:
-        """Find every target in the next frame."""
-        self._company.frame += 1
-        return {target: tracker.update(frame, time) for target, tracker in self._trackers.items()}
+        """Find every target in the next frame. `time` is as for one tracker's `update`."""
+        trackers = list(self._trackers.values())
+        estimates = trackers[0].update_together(trackers, frame, time) if trackers else []
+        self._time = time
+        return dict(zip(self._trackers, estimates, strict=True))

@@ -1,121 +1,39 @@
-"""TIRCF's parts against plain twins, and its behaviour on scenes made for each part."""
+"""TIRCF on scenes that are made for each of its parts, and its options."""
+
+import tarfile
 
 import numpy as np
 import pytest
-import scipy.ndimage
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tests.support.scenes import follow, render, texture
-from vot_trackers import Box, create
-from vot_trackers.features import thermal
-from vot_trackers.numerics import fft
-from vot_trackers.trackers.tircf.alignment import align
-from vot_trackers.trackers.tircf.salience import salience
-from vot_trackers.trackers.tircf.search import match
+from tests.support.scenes import film, follow, render
+from vot_trackers import Box, MultiTracker, create, open_frames
+from vot_trackers.trackers.tircf import network
+from vot_trackers.trackers.tircf.tracker import State
 
 START = Box(30, 45, 16, 22)
 
 
-def plain_cues(patch, earlier, cell, level, contrast):
-    def gradient(image):
-        down, across = np.gradient(np.pad(image.astype(float), 1, "edge"))
-        return (across + 1j * down)[1:-1, 1:-1]
-
-    def pool(size):
-        places = np.arange(-cell, size + cell)
-        tent = np.maximum(1 - np.abs((places + 0.5) / cell - 0.5 - np.arange(size // cell)[:, None]), 0) / cell
-        return tent @ np.eye(size)[places.clip(0, size - 1)]
-
-    def harmonics(strength, orders):
-        return [strength, *(strength * wave(order * angle) for order in orders for wave in (np.cos, np.sin))]
-
-    edge, angle = np.abs(gradient(patch)), np.angle(gradient(patch))
-    moving, change = np.minimum(edge, np.abs(gradient(patch - earlier))), np.abs(patch - earlier)
-    offset = (patch - level) / contrast
-    tones = [offset.clip(-2, 2), 1 / (1 + 3 * offset**2), np.abs(offset).clip(0, 2)]
-    maps = [*harmonics(edge, (1, 2, 4)), *harmonics(moving, (1, 2)), change / (change + 0.2 * contrast + 1), *tones]
-    cells = np.einsum("ry,nyx,cx->rcn", pool(patch.shape[0]), maps, pool(patch.shape[1]))
-    energy = scipy.ndimage.correlate(cells[..., 0] ** 2, np.outer([1, 2, 1], [1, 2, 1]) / 16, mode="nearest")
-    cells[..., :12] /= np.sqrt(energy + 1)[..., None]
-    return cells * thermal._GAINS
-
-
-@given(rows=st.integers(2, 9), cols=st.integers(2, 14), cell=st.integers(1, 4), seed=st.integers(0, 99))
-def test_the_channels_match_their_plain_twin(rows, cols, cell, seed):
-    patch, earlier = np.random.default_rng(seed).uniform(0, 255, (2, rows * cell, cols * cell)).astype(np.float32)
-    cells = thermal.ThermalCues(1, 1)(patch, earlier, cell, 140.0, 30.0)
-    assert np.allclose(cells, plain_cues(patch, earlier, cell, 140, 30), atol=1e-3)
-
-
-def test_only_what_moves_has_moving_edges():
-    now, before = (f.astype(np.float32) for f in render([START.moved(60, 0), START], clutter=30))
-    shares = (cues := thermal.ThermalCues(1, 1)).moving_shares(cues(now, before, 4, 170.0, 60.0))
-    assert shares[11:17, 22:27].mean() > 0.6 and shares[22:].mean() < 0.25
-
-
-@given(dx=st.integers(-5, 5), dy=st.integers(-5, 5))
-def test_centring_a_spectrum_rolls_its_maps(dx, dy):
-    maps = np.random.default_rng(0).standard_normal((12, 10, 16), np.float32)
-    spectrum = fft.forward(maps, np.ones((12, 10), np.float32))
-    assert np.allclose(fft.inverse(fft.centred_on(spectrum, dx, dy)), np.roll(maps, (-dy, -dx), (0, 1)), atol=1e-4)
-
-
-@given(shift=st.tuples(*2 * [st.floats(-0.4, 0.4)]), stretch=st.tuples(*2 * [st.floats(-0.05, 0.05)]))
-def test_alignment_recovers_a_small_warp(shift, stretch):
-    waves = np.random.default_rng(0).uniform(-0.5, 0.5, (3, 16))
-
-    def cells(dx, dy, across, down):
-        y, x = np.mgrid[-11.5:12, -9.5:10][..., None]
-        return np.sin((x - dx) / np.exp(across) * waves[0] + (y - dy) / np.exp(down) * waves[1] + 9 * waves[2])
-
-    moved, template = cells(*shift, *stretch).astype(np.float32), cells(0, 0, 0, 0).astype(np.float32)
-    found = align(moved, template, np.ones((24, 20), np.float32), 1.0)
-    assert found[:2] == pytest.approx(shift, abs=0.05)
-    assert found[2:] == pytest.approx(stretch, abs=0.008)
-    tied = align(moved, template, np.ones((24, 20), np.float32), 0.0)
-    assert tied[2] == tied[3]
-
-
-@given(rows=st.sampled_from([3, 5, 9]), cols=st.sampled_from([3, 7]), contrast=st.floats(0.1, 3))
-def test_matching_is_a_normalised_correlation(rows, cols, contrast):
-    random = np.random.default_rng(0)
-    image, template = (
-        (contrast * texture(random, (20, 24), 1)).astype("f"),
-        texture(random, (rows, cols), 1).astype("f"),
-    )
-    template -= template.mean()
-    energy = np.square(template).sum()
-    spread = scipy.ndimage.generic_filter(image, np.var, template.shape, mode="nearest") * template.size
-    expected = scipy.ndimage.correlate(image, template, mode="nearest") / np.sqrt(energy * spread.clip(energy / 4))
-    assert np.allclose(match(image, template), expected, atol=5e-3)
-
-
-@given(seed=st.integers(0, 99), cols=st.sampled_from([3, 5, 9]), rows=st.sampled_from([3, 7]))
-def test_salience_matches_its_plain_twin(seed, cols, rows):
-    patch = np.random.default_rng(seed).uniform(0, 255, (48, 48)).astype("f")
-    cells = patch.reshape(16, 3, 16, 3).mean((1, 3), dtype=float)
-    fine = scipy.ndimage.correlate(cells, np.outer([1, 2, 1], [1, 2, 1]) / 16, mode="mirror")
-    detail = (fine - scipy.ndimage.uniform_filter(cells, (rows, cols), mode="mirror")) ** 2
-    expected = scipy.ndimage.correlate(detail, np.ones((rows, cols)), mode="constant") / (detail + 0.05).sum()
-    assert np.allclose(salience(patch, 3, (cols, rows)), expected, atol=1e-4)
+def overlaps(tracker, frames, boxes):
+    return [e.box.overlap(box) for e, box in zip(follow(tracker, frames, boxes[0]), boxes[1:], strict=True)]
 
 
 def test_follows_strong_shrinking_over_still_clutter():
     boxes = [Box.around(80, 60, 44 * 0.99**time, 80 * 0.99**time) for time in range(100)]
-    assert follow("TIRCF", render(boxes, clutter=15), boxes[0])[-1].box.overlap(boxes[-1]) > 0.7
+    assert overlaps("TIRCF", render(boxes, clutter=15), boxes)[-1] > 0.7
 
 
 def test_width_and_height_change_apart():
     boxes = [Box.around(50 + time / 2, 60, 20 * 1.006**time, 30 / 1.002**time) for time in range(100)]
-    box = follow("TIRCF", render(boxes), boxes[0])[-1].box
-    assert box.size == pytest.approx(boxes[-1].size, rel=0.15)
+    assert follow("TIRCF", render(boxes), boxes[0])[-1].box.size == pytest.approx(boxes[-1].size, rel=0.15)
 
 
 def test_coasts_through_an_occlusion_with_low_confidence():
     boxes = [START.moved(time, 0) for time in range(80)]
-    estimates = follow("TIRCF", render([None if 40 <= t < 60 else box for t, box in enumerate(boxes)]), START)
-    assert max(e.confidence for e in estimates[39:59]) < 0.2 < 0.6 < min(e.confidence for e in estimates[65:])
+    frames, tracker = render([None if 40 <= time < 60 else box for time, box in enumerate(boxes)]), create()
+    tracker.init(frames[0], START)
+    estimates, states = zip(*((tracker.update(frame), tracker.state) for frame in frames[1:]), strict=True)
+    assert [states[time] for time in (38, 40, 58, 65)] == [State.TRACKED, State.HIDDEN, State.LOST, State.TRACKED]
+    assert not any(e.found for e in estimates[41:59]) and all(e.found for e in estimates[65:])
     assert min(e.box.overlap(box) for e, box in zip(estimates, boxes[1:], strict=True)) > 0.5
 
 
@@ -136,15 +54,14 @@ def test_repeated_frames_change_nothing():
 
 
 def test_confidence_stays_low_once_the_target_is_gone():
-    estimates = follow("TIRCF", render([START.moved(time / 4, 0) for time in range(30)] + [None] * 400), START)
-    assert max(estimate.confidence for estimate in estimates[29:]) < 0.3
+    estimates = follow("TIRCF", render([START.moved(time / 4, 0) for time in range(30)] + [None] * 200), START)
+    assert max(estimate.confidence for estimate in estimates[32:]) < 0.3
 
 
 def test_recovers_from_a_slew_within_the_frame():
     boxes = [START.moved(time / 2 + 75 * (time >= 15), 0) for time in range(20)]
-    frames = render(boxes)
-    assert follow("TIRCF", frames, START)[14].box.overlap(boxes[15]) > 0.7
-    assert follow(create("TIRCF", search_reach=0), frames, START)[14].box.overlap(boxes[15]) == 0
+    assert overlaps("TIRCF", render(boxes), boxes)[14] > 0.7
+    assert overlaps(create("TIRCF", search_reach=0), render(boxes), boxes)[14] == 0
 
 
 def test_finds_a_target_that_returns_elsewhere_and_ignores_its_twin():
@@ -153,3 +70,127 @@ def test_finds_a_target_that_returns_elsewhere_and_ignores_its_twin():
     estimates = follow("TIRCF", render(seen + [[back.moved(time / 2, 0), twin] for time in range(10)]), START)
     assert not any(estimate.box.overlap(twin) for estimate in estimates)
     assert estimates[-1].box.overlap(back.moved(4.5, 0)) > 0.7
+
+
+@pytest.mark.parametrize("factor", [1, 1.5])
+def test_a_target_is_found_again_anywhere_in_the_frame_and_at_another_size(factor):
+    back = Box(400, 290, 16 * factor, 22 * factor)
+    boxes = [START.moved(t / 2, 0) for t in range(20)] + [None] * 10 + [back.moved(-t / 2, 0) for t in range(60)]
+    last = follow("TIRCF", render(boxes, shape=(360, 480)), START)[-1]
+    assert last.found and last.box.overlap(boxes[-1]) > 0.65
+
+
+def test_twins_that_cross_keep_their_courses():
+    ours = [START.moved(1.5 * time, 0) for time in range(70)]
+    frames = render([[box, START.moved(100 - 1.5 * time, 2)] for time, box in enumerate(ours)])
+    assert overlaps("TIRCF", frames, ours)[-1] > 0.6
+
+
+def test_dropped_frames_count_as_time_gone_by():
+    """After the gap, a twin that follows the target stands where one step would lead."""
+    times = [*range(20), *range(28, 34)]
+    boxes = [Box(40 + 4 * time, 45, 16, 22) for time in times]
+    frames = render([[box, box.moved(-32, 0)] for box in boxes], shape=(120, 220))
+    for timed in True, False:
+        tracker = create()
+        tracker.init(frames[0], boxes[0])
+        last = [tracker.update(f, t / 25 if timed else None) for f, t in zip(frames[1:], times[1:], strict=True)][-1]
+        assert (last.box.overlap(boxes[-1]) > 0.7) == timed
+
+
+def test_two_targets_do_not_end_up_on_one_object():
+    gone = [START.moved(60 - time, 3) for time in range(26)]
+    stays = [START.moved(time, 0) for time in range(30)] + [START.moved(30, time / 2) for time in range(40)]
+    frames = render([[box, *gone[time : time + 1]] for time, box in enumerate(stays)])
+    targets = MultiTracker("TIRCF")
+    for box in stays[0], gone[0]:
+        targets.add(frames[0], box)
+    last = [targets.update(frame) for frame in frames[1:]][-1]
+    assert sum(estimate.box.overlap(stays[-1]) > 0.3 for estimate in last.values()) == 1
+
+
+def test_a_lost_target_does_not_leap_onto_a_distant_one_that_is_being_followed():
+    gone = [START.moved(time, 0) for time in range(20)]
+    stays = [Box(270 - 1.5 * time, 150, 16, 22) for time in range(85)]
+    frames = render([[box, *gone[time : time + 1]] for time, box in enumerate(stays)], shape=(200, 300))
+    targets = MultiTracker("TIRCF")
+    first, second = targets.add(frames[0], START), targets.add(frames[0], stays[0])
+    last = [targets.update(frame) for frame in frames[1:]][-1]
+    assert last[second].box.overlap(stays[-1]) > 0.7 and not last[first].box.overlap(stays[-1])
+    assert follow("TIRCF", frames, START)[-1].box.overlap(stays[-1]) > 0.7
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    """The number of crops in each call of the network."""
+    counts, ask = [], network.ask
+    monkeypatch.setattr(network, "ask", lambda queries: (queries and counts.append(len(queries))) or ask(queries))
+    return counts
+
+
+def test_targets_share_a_call_of_the_network_and_get_the_boxes_that_they_get_alone(calls):
+    starts = [Box(20, 20, 16, 22), Box(220, 150, 20, 14), Box(20, 20, 16, 22)]
+    frames = render([[box.moved(time, 0) for box in starts] for time in range(20)], shape=(200, 280))
+    alone, targets = [[e.box for e in follow("TIRCF", frames, box)] for box in starts], MultiTracker("TIRCF")
+    for box in starts:
+        targets.add(frames[0], box)
+    calls.clear()
+    together = [[e.box for e in targets.update(frame).values()] for frame in frames[1:]]
+    assert np.allclose(together, np.swapaxes(alone, 0, 1), atol=0.05) and calls == [3] * 19
+
+
+def test_a_large_frame_gives_the_track_of_a_small_one():
+    frames, boxes = film(20)
+    large = [np.pad(frame, ((900, 300), (1100, 500)), "edge") for frame in frames]
+    assert min(overlaps("TIRCF", large[:10] + large[9:], [b.moved(1100, 900) for b in boxes[:10] + boxes[9:]])) > 0.85
+
+
+def test_a_learning_rate_of_0_keeps_what_the_first_frame_gave(monkeypatch):
+    (frames, boxes), queries, ask = film(12), [], network.ask
+    monkeypatch.setattr(network, "ask", lambda new: queries.extend(new) or ask(new))
+    for rate, changes in (0, False), (0.03, True):
+        assert overlaps(create("TIRCF", learning_rate=rate), frames, boxes)[-1] > 0.8
+        early, late = queries[-11], queries[-1]
+        assert (early.filter != late.filter).any() == (early.recent != late.recent).any() == changes
+
+
+def test_the_gains_of_0_fix_the_size_and_the_aspect():
+    boxes = [Box.around(60 + time / 2, 60, 20 * 1.01**time, 30) for time in range(40)]
+    fixed, tied = (
+        follow(create("TIRCF", **{name: 0}), render(boxes), boxes[0])[-1].box for name in ("size_gain", "aspect_gain")
+    )
+    assert fixed.size == pytest.approx((20, 30)) and tied.w > 21 and tied.w / tied.h == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("option", ["filter", "motion_weight", "velocity_rate"])
+def test_the_tracker_still_follows_without_a_part(option):
+    frames, boxes = film(25)
+    without = overlaps(create("TIRCF", **{option: 0}), frames, boxes)
+    assert without != overlaps("TIRCF", frames, boxes) and min(without) > 0.7
+
+
+def test_an_interval_runs_the_network_on_few_frames(calls):
+    boxes = [START.moved(time, 0) for time in range(100)]
+    assert min(overlaps(create("TIRCF", interval=4), render(boxes), boxes)) > 0.8
+    assert 25 <= len(calls) <= 32
+
+
+@pytest.mark.parametrize("frame", [29, 30, 31])
+def test_an_interval_never_passes_over_a_jump_or_a_loss(frame):
+    boxes, fast = [START.moved(time / 2, 0) for time in range(frame)], create("TIRCF", interval=4)
+    jumped = boxes[-1].moved(7, -5)
+    assert follow(fast, render([*boxes, jumped, jumped]), START)[-1].box.overlap(jumped) > 0.7
+    assert not follow(fast, render([*boxes, None, None]), START)[-1].found
+
+
+@pytest.mark.parametrize("interval", [1, 4])
+def test_the_clips_with_a_crosshair_and_a_return_are_followed_to_their_ends(real_data, tmp_path, interval):
+    with tarfile.open(real_data / "files/faults.tar.xz") as archive:
+        wanted = [entry for entry in archive if any(word in entry.name for word in ("crosshair", "return_"))]
+        archive.extractall(tmp_path, wanted, filter="data")
+    labels = list(tmp_path.rglob("*.truth.txt"))
+    assert len(labels) == 3
+    for path in labels:
+        truth, frames = np.loadtxt(path, delimiter=","), list(open_frames(str(path).replace("truth.txt", "mp4")))
+        last = follow(create("TIRCF", interval=interval), frames, truth[0])[-1]
+        assert last.box.overlap(Box(*truth[len(frames) - 1])) > 0.3, path.name

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vot_trackers.numerics.simd import LANES, kernel, load, splat, total
-from vot_trackers.core.types import Floats
 from vot_trackers.core.camera.warp import Warp
+from vot_trackers.core.types import Floats
+from vot_trackers.numerics.simd import LANES, kernel, load, splat, total
 
 _FLAT = 0.15  # squared grey levels per pixel; a block with weaker gradients says nothing
 _MISFIT = 0.6  # a block's squared error over its squared gradients; pure noise gives 2

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vot_trackers.core.types import Floats
 from vot_trackers.core.camera.blocks import Agreement, agree
 from vot_trackers.core.camera.warp import Warp
+from vot_trackers.core.types import Floats
 
 _SIDE = 64  # pixels of the square that shifts are sought in
 _TAPER = np.sqrt(np.outer(*2 * [np.hanning(_SIDE)])).astype(np.float32)

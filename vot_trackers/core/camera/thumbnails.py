@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from vot_trackers.core.box import Box
+from vot_trackers.core.camera.jumps import blurred
+from vot_trackers.core.camera.warp import Warp
 from vot_trackers.core.grey import to_grey
 from vot_trackers.core.levels import Levels
 from vot_trackers.core.types import Floats, Pixels
-from vot_trackers.core.camera.jumps import blurred
-from vot_trackers.core.camera.warp import Warp
 
 GAIN_JUMP = 0.07  # the least, as a share
 _LONGEST = 176  # pixels; a frame is halved until its longer side is no more than this

@@ -1,88 +1,68 @@
-"""Where TIRCF expects the target, and how firmly."""
+"""The motion model: a Kalman filter of constant velocity over the ground, whose noise follows its own misses."""
 
+import math
 from typing import NamedTuple
 
 from vot_trackers.core.box import Box
-from vot_trackers.trackers.tircf.camera.warp import Warp
-from vot_trackers.trackers.tircf.parameters import MotionParameters
-
-_GHOST_RATE = 0.2  # per clear frame
-_ZOOM_STEP = 0.05  # a larger change of zoom in one frame is a step, after which no quick velocity holds
-_NOISE = 0.01  # sizes; a miss this small tells nothing about a velocity
+from vot_trackers.core.camera import Warp
+from vot_trackers.trackers.tircf.parameters import Parameters
 
 
-class Prior(NamedTuple):
+class Motion(NamedTuple):
+    """Places and velocities are complex, in pixels. Both axes share the variances, which are in squared sizes."""
+
     box: Box
-    place: complex  # its centre
-    start: complex  # where the target would be, had it stood still
-    camera: Warp  # since the last frame
-    carried: complex  # how far the camera alone has moved the target, in pixels
-    ghost: complex  # where the target would be, had it kept the course that it had when last seen well
+    velocity: complex  # per frame
+    miss: float  # the mean squared miss of a prediction, along one axis
+    place_variance: float
+    covariance: float
+    velocity_variance: float
+    camera_shift: complex = 0j  # at the box, in the last frame
 
+    @classmethod
+    def at(cls, box: Box, parameters: Parameters, velocity_rate: float) -> "Motion":
+        miss = parameters.first_miss**2
+        return cls(box, 0j, miss, 0.0, 0.0, miss if velocity_rate else 0.0)
 
-class Motion:
-    """Three velocities, each believed by how well it has predicted of late. Vectors are complex numbers, x + iy.
+    @property
+    def place(self) -> complex:
+        return complex(*self.box.centre)
 
-    The steady one, over the ground, carries a hidden target. A quick one follows turns. Another quick one is measured
-    in the picture: it serves when the camera follows the target, or when the camera's own motion cannot be told.
-    """
-
-    def __init__(self, box: Box, rate: float, parameters: MotionParameters) -> None:
-        self._rate, self._parameters = rate, parameters
-        self.steady = self._quick = self._in_picture = self._course = 0j  # pixels per frame
-        self._errors = [0.0, 0.0, 4 * _NOISE**2]  # mean squared misses, in sizes
-        self._frames = 0.0
-        self._ghost = complex(*box.centre)
-        self.miss = 0.05  # the usual one, in sizes
-
-    def predict(self, box: Box, camera: Warp, lost: int, frames: int = 1) -> Prior:
-        place = complex(*box.centre)
-        start = camera.point(place)
-        carried = start - place
-        if lost > 2 or frames > 1 or abs(camera.zoom - 1) > _ZOOM_STEP or not self._rate:
-            place += carried + self.steady * camera.zoom * frames
-        else:
-            (a, b, c), (first, second, third) = ((e + _NOISE**2) ** -2 for e in self._errors), self._steps(carried)
-            place += (a * first + b * second + c * third) / (a + b + c)
-        box = Box.around(place.real, place.imag, box.w * camera.zoom, box.h * camera.zoom)
-        return Prior(box, place, start, camera, carried, camera.point(self._ghost + self._course))
-
-    def correct(self, prior: Prior, place: complex, late: int, trust: float) -> None:
-        """The target was found at `place`, after `late` frames in which it was not."""
-        if abs(prior.camera.zoom - 1) > _ZOOM_STEP:
-            return
-        parameters, side, miss = self._parameters, prior.box.side, abs(place - prior.place)
-        step = prior.place - prior.start + prior.carried + (place - prior.place) / (1 + late)
-        share = parameters.error_rate * trust
-        for n, expected in enumerate(self._steps(prior.carried)):
-            self._errors[n] += share * (min(abs(step - expected) / side, 0.5) ** 2 - self._errors[n])
-        self._frames += trust
-        self.miss += max(share, trust / (self._frames + 1)) * (min(miss / side, 1.0) - self.miss)
-        if self._rate:
-            rate, quick = max(self._rate, parameters.young / max(self._frames, 1)), parameters.quick_rate * trust
-            self.steady += rate * trust * (step - prior.carried - self.steady)
-            self._quick += quick * (step - prior.carried - self._quick) + 0.3 * (1 - trust) * (
-                self.steady - self._quick
-            )
-            self._in_picture += quick * (step - self._in_picture)
-
-    def flowed(self, prior: Prior, velocity: complex) -> None:
-        """The velocity over the ground was measured directly."""
-        if self._rate:
-            self.steady = self._quick = self.steady + self._parameters.flow_rate * (velocity - self.steady)
-            self._in_picture, self._frames = self.steady + prior.carried, self._frames + 2
-
-    def advance(self, prior: Prior, place: complex, clear: float | None, lost: int) -> None:
-        """End a frame in which the target was at `place`: seen this clearly or, with None, found by the search."""
-        factor = prior.camera.zoom * (self._parameters.fade if lost else 1.0)
-        self.steady, self._quick, self._in_picture = (
-            self.steady * factor,
-            self._quick * factor,
-            self._in_picture * factor,
+    def predict(self, camera: Warp, elapsed: float, parameters: Parameters, velocity_rate: float) -> "Motion":
+        """The box keeps its size: a scene that expands may be a zoom, or a camera that travels with the target."""
+        shift, velocity = camera.shift(self.place), self.velocity * camera.factor
+        step = shift + elapsed * velocity
+        jerk = parameters.camera_doubt * abs(shift / elapsed - self.camera_shift) / self.box.side
+        carried = elapsed * (2 * self.covariance + elapsed * self.velocity_variance)
+        return Motion(
+            self.box.moved(step.real, step.imag),
+            velocity,
+            self.miss,
+            self.place_variance + carried + elapsed * parameters.wander * self.miss + jerk**2,
+            self.covariance + elapsed * self.velocity_variance,
+            self.velocity_variance + elapsed * velocity_rate**2 * self.miss,
+            shift / elapsed,
         )
-        rate = 1.0 if clear is None else _GHOST_RATE * clear + 0.01
-        self._ghost = prior.ghost + rate * (place - prior.ghost)
-        self._course += rate * (self.steady - self._course) + (prior.camera.zoom - 1) * self._course
 
-    def _steps(self, carried: complex) -> tuple[complex, complex, complex]:
-        return carried + self.steady, carried + self._quick, self._in_picture
+    def correct(self, place: complex, error: float, parameters: Parameters) -> "Motion":
+        """Take in a measured centre, whose expected error is in sizes."""
+        innovation, variance = place - self.place, self.place_variance + (parameters.measurement * error) ** 2
+        gain, velocity_gain = self.place_variance / variance, self.covariance / variance
+        miss = min(abs(innovation / self.box.side) ** 2 / 2, 1.0)
+        return Motion(
+            self.box.moved(gain * innovation.real, gain * innovation.imag),
+            self.velocity + velocity_gain * innovation,
+            self.miss + parameters.miss_rate * (miss - self.miss),
+            (1 - gain) * self.place_variance,
+            (1 - gain) * self.covariance,
+            self.velocity_variance - velocity_gain * self.covariance,
+            self.camera_shift,
+        )
+
+
+def blended_size(old: Box, new: Box, error: float, size_gain: float, aspect_gain: float) -> tuple[float, float]:
+    """The factors that take the old box's sides part of the way to the new one's. `error` is 1 for a usual one."""
+    across, down = math.log(new.w / old.w), math.log(new.h / old.h)
+    size, aspect = (gain / (gain + (1 - gain) * error**2) for gain in (size_gain, aspect_gain * bool(size_gain)))
+    growth, stretch = size * (across + down) / 2, aspect * (across - down) / 2
+    return math.exp(growth + stretch), math.exp(growth - stretch)

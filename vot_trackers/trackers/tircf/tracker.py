@@ -1,208 +1,256 @@
-"""TIRCF's steps for one frame."""
+"""TIRCF's steps for one frame: predict, find, associate and learn."""
 
 import math
-from collections import deque
+from collections.abc import Sequence
+from enum import Enum
+from itertools import islice
 
 import numpy as np
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import Frame
-from vot_trackers.core.group import Company
-from vot_trackers.core.levels import Levels
 from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats, Pixels
-from vot_trackers.trackers.tircf import evidence, fitting, neighbours, rules
-from vot_trackers.trackers.tircf.camera import Camera, Shot
-from vot_trackers.trackers.tircf.camera.painting import covered
-from vot_trackers.trackers.tircf.camera.warp import Warp
-from vot_trackers.trackers.tircf.candidates import Kind, Proposal, Verdict
-from vot_trackers.trackers.tircf.fitting import Fit
-from vot_trackers.trackers.tircf.flow import Drifter
-from vot_trackers.trackers.tircf.glance import Glimpse
-from vot_trackers.trackers.tircf.judge import Judge
-from vot_trackers.trackers.tircf.looks import Looks
-from vot_trackers.trackers.tircf.motion import Motion, Prior
+from vot_trackers.trackers.tircf import network
+from vot_trackers.trackers.tircf.appearance import Appearance, crops_around, still_crops
+from vot_trackers.trackers.tircf.association import (
+    SAME_OBJECT,
+    Choice,
+    Distractor,
+    associate,
+    follow_distractors,
+    is_taken,
+)
+from vot_trackers.trackers.tircf.matching import grey_template, match_near
+from vot_trackers.trackers.tircf.motion import Motion, blended_size
+from vot_trackers.trackers.tircf.network import Candidate, Query
+from vot_trackers.trackers.tircf.painting import covered
 from vot_trackers.trackers.tircf.parameters import Parameters, TircfOptions
-from vot_trackers.trackers.tircf.pictures import Picture, Sight
-from vot_trackers.trackers.tircf.proposals import Proposer
-from vot_trackers.trackers.tircf.ramps import ramp
-from vot_trackers.trackers.tircf.salience import as_alone
-from vot_trackers.trackers.tircf.search import Keepsake
-from vot_trackers.trackers.tircf.state import State
-from vot_trackers.trackers.tircf.verdicts import as_before, decide
+from vot_trackers.trackers.tircf.scene import Scene
+from vot_trackers.trackers.tircf.search import Search
 
 _RESTUDY = 70  # frames after the start within which graphics that are found in the start box undo what was learned
-_YOUNG = 12  # frames after the start, each of which takes all five steps and asks the judge
-_CUT = 0.7, 0.25  # share of the box in the frame from which, and over which, it is learned and fitted
+_ZOOM_STEP = 0.1  # the log of a zoom between two frames that no travelling camera gives
+_IN_VIEW, _UNCUT = 0.15, 0.7  # shares of a box in the frame from which it can be the target's, and is learned
+
+
+class State(Enum):
+    TRACKED = "seen in the last frame"
+    HIDDEN = "unseen for a few frames; the box follows its course"
+    LOST = "unseen for long"
+    CONFIRMING = "found away from its course, and not yet trusted"
 
 
 class Tircf(Tracker):
-    def __init__(self, options: TircfOptions, parameters: Parameters | None = None, judge: Judge | None = None) -> None:
-        self.options, self.parameters, self._weigh = options, parameters or Parameters(), (judge or Judge()).weigh
+    def __init__(self, options: TircfOptions, parameters: Parameters | None = None) -> None:
+        self.options, self.parameters = options, parameters or Parameters()
 
     def _start(self, frame: Frame) -> None:
-        box, self._view = self.box, Box(0.0, 0.0, frame.width, frame.height)
-        company = self._company = self.company or Company()
-        if not self._others() or company.work.size != self._view.size:
-            company.work, company.done = Camera(frame.pixels, self._mask), company.frame
-        self._camera: Camera = company.work
-        self._opening = Frame(frame.pixels.copy(), frame.levels.snapshot())
-        self._whole = self._view.share_of(box) > 0.999
-        self._motion = Motion(box, self.options.velocity_rate, self.parameters.motion)
-        start = self._keepsake()
-        earlier = deque([start.picture], self.parameters.filter.lag)
-        self._state = State(box, earlier, start, Drifter(complex(*box.centre)))
-        self._proposer: Proposer | None = None
+        box, options = self.box, self.options
+        others = [other for other in self._companions if isinstance(other, Tircf) and other._seen]
+        if others and others[0]._scene.view.size == (frame.width, frame.height):
+            self._scene: Scene = others[0]._scene
+        else:
+            self._scene = Scene(frame.pixels, self._mask, options, self.parameters.lag)
+        scene = self._scene
+        self._frame = Frame(scene.shots[-1].pixels, frame.levels)
+        self._opening = Frame(self._frame.pixels, frame.levels.snapshot()) if scene.graphics.sought else None
+        self._study(frame)
+        self._motion = Motion.at(box, self.parameters, options.velocity_rate)
+        self._whole = scene.view.share_of(box) > 0.999
+        self._distractors: list[Distractor] = []
+        self._seen_at = self._frame, scene.shots[-1].pose, box
+        self._search: Search | None = None
+        self._course: Motion | None = None  # while confirming, the one that the target was lost on
+        self._grey: Floats | None = None  # while the network may rest
+        self._shift, self._stretch = 0j, (1.0, 1.0)  # of the reported box, towards the start frame's style
+        self.state, self._age, self._since = State.TRACKED, 0, 0
+        self._odds = self._usual = self.parameters.usual
         # Targets that the user has put on one object may stay on it.
-        self._twins = [other._state for other in self._others() if neighbours.on_one_object(other._state.box, box)]
+        self._identity: object = next((o._identity for o in others if o.box.overlap(box) > SAME_OBJECT), object())
 
-    def _expose(self, pixels: Pixels, levels: Levels) -> Frame:
-        company = self._company
-        if self.company is None or company.done != company.frame:
-            self._camera.shoot(pixels, [tracker._state.box for tracker in (self, *self._others())])
-            company.done = company.frame
-        shot = self._camera.shot
-        if shot.tone:
-            levels.remap(*shot.tone)
-        return super()._expose(shot.pixels, levels)
+    def _study(self, frame: Frame) -> None:
+        self._appearance = Appearance(self._painted(frame), self._first, bool(self.options.filter))
 
     def _step(self, frame: Frame) -> float:
-        state, shot = self._state, self._camera.shot
-        now = Picture(frame, state.pose.then(shot.warp))
-        # Cameras repeat a frame while their shutter calibrates. There is nothing new in it.
-        if shot.still and now.repeats(state.earlier[-1], state.box.scaled(3, 3)):
-            state.frozen += 1
-            return state.confidence
-        if not self._proposer or (state.age < _RESTUDY and covered(shot.fresh, self._first) > 0.5 / self._first.side):
-            self._proposer = self._study(now)
-        looks = self._proposer.looks
+        return self._step_together([self], frame.pixels)[0]
 
-        prior = self._motion.predict(state.box, shot.warp, state.lost)
-        if self._glance(now, prior):
-            return state.confidence
-        proposal = self._proposer.propose(shot, Sight(now, state.earlier[0]), prior)
-        verdict = self._judge(shot, prior, proposal, looks)
-        fit = self._refine(verdict, looks)
-        self._learn(prior, proposal, verdict, fit, looks)
-        return state.confidence
+    @classmethod
+    def _step_together(cls, trackers: Sequence["Tircf"], pixels: Pixels) -> list[float]:  # type: ignore[override]
+        boxes = [tracker.box for tracker in trackers]
+        fresh = {scene for scene in {tracker._scene for tracker in trackers} if scene.advance(pixels, boxes)}
+        active = [tracker for tracker in trackers if tracker._scene in fresh]
+        for tracker in active:
+            tracker._predict()
+        if active := [tracker for tracker in active if not tracker._match()]:
+            others = [tracker._others(trackers) for tracker in active]
+            found = _find(active, [tracker._near() for tracker in active])
+            choices = list(map(cls._associate, active, found, others))
+            far = _find(active, list(map(cls._far, active, choices)))
+            for tracker, near, more, own, choice in zip(active, found, far, others, choices, strict=True):
+                tracker._learn(tracker._associate(near + more, own) if tracker._search else choice, near)
+        return [tracker._confidence() for tracker in trackers]
 
-    def _glance(self, now: Picture, prior: Prior) -> bool:
-        """Follow the target by a glance, if one will do. Nothing is learned of its looks."""
-        state, motion = self._state, self._motion
-        glimpse = None if state.frozen else state.glimpse
-        if not glimpse or (place := glimpse.find(now, prior.box, state.glances, abs(motion.steady))) is None:
+    def _predict(self) -> None:
+        scene, levels, model = self._scene, self._frame.levels, (self.parameters, self.options.velocity_rate)
+        if scene.tone:
+            self._seen_at = Frame(self._seen_at[0].pixels, self._seen_at[0].levels.snapshot()), *self._seen_at[1:]
+            levels.remap(*scene.tone)
+        self._frame, self._age = Frame(scene.shots[-1].pixels, levels), self._age + 1
+        levels.follow(self._frame.pixels, self.box)
+        if self._age > _RESTUDY:
+            self._opening = None
+        if self._opening and covered(scene.new_graphics, self._first) > 0.5 / self._first.side:
+            self._study(self._opening)
+        self._motion = self._motion.predict(scene.warp, self._elapsed, *model)
+        self._course = self._course and self._course.predict(scene.warp, self._elapsed, *model)
+        self._distractors = [each.predict(scene.warp, self._elapsed) for each in self._distractors]
+
+    def _match(self) -> bool:
+        """Follow the target without the network, if that is not due and the grey levels match."""
+        if self._grey is None or self._age % self.options.interval == 0:
             return False
-        motion.correct(prior, place, 0, 1.0)
-        motion.advance(prior, place, 1.0, 0)
-        state.glanced(now, prior.camera, Box.around(place.real, place.imag, *prior.box.size))
+        place, likeness = match_near(self._frame, self._grey, self._motion.box)
+        if likeness < self.parameters.likeness:
+            return False
+        self._motion = self._motion.correct(place, self._error, self.parameters)
         self._report()
         return True
 
-    def _judge(self, shot: Shot, prior: Prior, proposal: Proposal, looks: Looks) -> Verdict:
-        others = [other._state for other in self._others() if self._avoids(other, prior, proposal)]
-        verdict = as_before(self._state.verdict, proposal) if self._state.age > _YOUNG else None
-        if verdict and not neighbours.is_taken(verdict.candidate, prior, proposal.usual, others):
-            return verdict
-        shared = evidence.of_frame(self._state, self._motion, looks, prior, proposal, shot)
-        rows = evidence.of_candidates(self._state, self._motion, prior, proposal, shot, self._view)
-        entries = zip(proposal.candidates, self._weigh(proposal.candidates, shared, rows), strict=True)
-        free = [entry for entry in entries if not neighbours.is_taken(entry[0], prior, proposal.usual, others)]
-        miss = None if self._state.left or self._view.share_of(prior.box) <= _CUT[0] else self._motion.miss
-        amended = rules.Rules(self._state, prior, proposal, miss).amended(free)
-        return neighbours.doubted(decide(amended, proposal.usual, self._state.record.likeness), others)
+    def _near(self) -> list[Box]:
+        """The boxes that crops are cut around first. After a step of the zoom, the network chooses between sizes."""
+        aims, zoom = [self._motion.box], self._scene.warp.zoom
+        if abs(math.log(zoom)) > _ZOOM_STEP and self.options.size_gain:
+            aims.append(aims[0].scaled(zoom, zoom))
+        return aims + ([self._course.box] if self._course else [])
 
-    def _refine(self, verdict: Verdict, looks: Looks) -> Fit:
-        state, parameters, box = self._state, self.parameters.fit, verdict.box
-        if verdict.candidate.kind == Kind.FAR or self._view.share_of(box) < 0.3:
-            return Fit(box, verdict.candidate.opinion)
-        trust = ramp(verdict.quality, parameters.quality, parameters.ramp) * self._uncut(box)
-        # They take turns, and the refiner rests more while all goes well. After glances, one of them always runs.
-        turn = state.turn % (parameters.rest if state.record.recent_quality > parameters.calm else 2)
-        if turn % 2 or (turn and state.glances):
-            return fitting.by_outline(verdict, looks, trust, self.options, parameters)
-        return Fit(box) if turn else fitting.by_refiner(verdict, looks, trust, self.options, parameters)
+    def _far(self, choice: Choice) -> list[Box]:
+        if choice.odds >= self.parameters.sure:
+            return []
+        self._search, reach = self._search or Search(*self._seen_at), self.options.search_reach
+        self._seen_at = self._frame, *self._seen_at[1:]  # The search has kept what it needs of that frame.
+        return (
+            self._search.propose(self._frame, self._motion.box, self.parameters.proposals, reach, self.parameters.zoom)
+            if reach
+            else []
+        )
 
-    def _learn(self, prior: Prior, proposal: Proposal, verdict: Verdict, fit: Fit, looks: Looks) -> None:
-        """The only one of the five steps that changes the state."""
-        state, motion, parameters = self._state, self._motion, self.parameters.learning
-        kind = verdict.candidate.kind
-        size = self._resized(fit.box, 1, 1) if self.options.size_gain else self._first
-        box = Box.around(*fit.box.centre, size.w, size.h)
-        trust, uncut = self._steer(prior, proposal, verdict), self._uncut(box)
-        lasting = kind != Kind.FAR and not state.trial
-        clear = ramp(verdict.quality, parameters.clear, parameters.ramp) * uncut * lasting
-        if trust * uncut:
-            looks.learn(verdict.candidate, box, trust * uncut, clear, abs(motion.steady) / box.side, 1 + state.glances)
-        motion.advance(prior, complex(*box.centre), None if kind == Kind.FAR else clear, state.lost)
-        state.advance(box, prior, proposal, verdict, trust, clear, parameters)
-        state.left = state.lost > 0 and (state.left or self._view.share_of(box) < 0.3)
-        state.watch(proposal, verdict, self.parameters.proposal.lead if self.options.search_reach else math.inf)
-        state.record.add(verdict, fit.opinion, prior, state, proposal.usual, abs(motion.steady))
-        if fit.opinion:
-            state.nudge += self.parameters.fit.nudge_rate * (fit.shift - state.nudge)
-        state.offset = state.nudge - self.parameters.fit.refiner_shift * fit.shift
-        settled = state.age > _YOUNG and self._view.share_of(box) == 1
-        state.glimpse = Glimpse.of(proposal, verdict, box, self.parameters.glance) if settled else None
+    def _query(self, aim: Box) -> Query:
+        (pixels, pose), shots = self._scene.shots[0], self._scene.shots
+        back = -self._motion.velocity * self._elapsed * (len(shots) - 1)
+        crops = crops_around(
+            aim, self._frame, Frame(pixels, self._frame.levels), shots[-1].pose.inverse().then(pose), back
+        )
+        if self.options.motion_weight != 1:
+            crops += (1 - self.options.motion_weight) * (crops[0] - crops)
+        return self._appearance.query(aim, crops)
+
+    def _others(self, trackers: Sequence["Tircf"]) -> list[Box]:
+        """The predicted boxes of the other targets that are being followed."""
+        return [t._motion.box for t in trackers if t._identity is not self._identity and t.state is State.TRACKED]
+
+    def _associate(self, candidates: list[Candidate], others: list[Box]) -> Choice:
+        own = self._motion.box if self.state is State.TRACKED else None
+
+        def amended(candidate: Candidate) -> Candidate:
+            if self._scene.view.share_of(candidate.box) < _IN_VIEW or is_taken(candidate.box, own, others):
+                return candidate._replace(odds=-network.MOST_ODDS)
+            candidate = candidate._replace(odds=candidate.odds + self.parameters.relative * (5 - self._usual))
+            if self._search and candidate.odds > self.parameters.accept:
+                scenery = self._search.scenery(self._frame, self._scene.shots[-1].pose, candidate.box)
+                return candidate._replace(odds=candidate.odds - self.parameters.scenery * scenery)
+            return candidate
+
+        return associate(map(amended, candidates), self._motion, self._distractors, self.parameters)
+
+    def _learn(self, choice: Choice, candidates: list[Candidate]) -> None:
+        parameters, options = self.parameters, self.options
+        self._follow(choice)
+        self._grey, box, tracked = None, self._motion.box, self.state is State.TRACKED
+        if tracked:
+            self._search = self._course = None
+            self._seen_at, self._error = (self._frame, self._scene.shots[-1].pose, box), choice.candidate.centre_error
+            if options.learning_rate and self._scene.view.share_of(box) > _UNCUT * self._whole:
+                rate = 1 - (1 - options.learning_rate) ** options.interval
+                self._appearance.learn(choice.candidate.answer, box, rate)
+            if options.interval > 1:
+                self._grey = grey_template(self._frame, box)
+            self._usual += parameters.usual_rate * (
+                choice.odds - self.parameters.relative * (5 - self._usual) - self._usual
+            )
+        if options.distractors:
+            self._distractors = follow_distractors(self._distractors, candidates * tracked, box, parameters)
+        self._odds += parameters.confidence_rate * (max(choice.odds, parameters.accept) - self._odds)
         self._report()
 
-    def _steer(self, prior: Prior, proposal: Proposal, verdict: Verdict) -> float:
-        """Correct the velocities by what has placed the box. Return the trust with which this frame is learned."""
-        state, motion, parameters, chosen = self._state, self._motion, self.parameters.learning, verdict.candidate
-        if chosen.kind == Kind.DRIFT and not proposal.drifter.missed:
-            motion.flowed(prior, proposal.drifter.velocity)
-            return parameters.flowed
-        if chosen.lead and chosen.led:
-            motion.flowed(prior, chosen.lead.velocity)
-            return parameters.led * ramp(verdict.confidence, 0.5, 0.4)
-        if chosen.kind == Kind.FAR:
-            return 0.0
-        trust = ramp(verdict.quality, parameters.quality, parameters.ramp) * (chosen.kind >= Kind.PEAK)
-        if chosen.kind == Kind.PEAK:
-            alone = as_alone(chosen.reading.salience, state.record.solitude)
-            trust = max(trust, parameters.lone * alone * ramp(verdict.quality, 0.1, 0.15))
-        late = min(state.lost, 10) + state.frozen * (state.frozen > 1 and verdict.quality < 0.7)
-        motion.correct(prior, verdict.place, late, max(trust, 0.3 * (chosen.kind >= Kind.PEAK)))
-        return trust
+    def _follow(self, choice: Choice) -> None:
+        """Move the box by the choice, and change the state."""
+        parameters, seen, state = self.parameters, choice.odds >= self.parameters.sure, self.state
+        if choice.far:
+            self._course, self._since, state = self._course or self._motion, 0, State.CONFIRMING
+            box = Box.around(*choice.candidate.box.centre, *choice.candidate.answer.query.aim.size)
+            self._motion = Motion.at(box, parameters, self.options.velocity_rate)
+        elif self._course and not seen:
+            self._motion, self._course, state = self._course, None, State.LOST
+        elif choice.odds >= parameters.accept:
+            self._correct(choice)
+        else:
+            self._motion = self._motion._replace(velocity=self._motion.velocity * parameters.fade)
+        if seen and (state is not State.CONFIRMING or self._since >= parameters.confirm):
+            state, self._since = State.TRACKED, 0
+        elif state is not State.CONFIRMING:
+            state = State.HIDDEN if self._since < parameters.patience and state is not State.LOST else State.LOST
+        self.state, self._since = state, self._since + 1
+
+    def _correct(self, choice: Choice) -> None:
+        parameters, options, found, doubt = self.parameters, self.options, choice.candidate, self._doubt(choice)
+        place = complex(*found.continued.centre)
+        place += parameters.anchor * (found.place - place)
+        motion = self._motion.correct(place, found.centre_error * doubt**parameters.place_doubt, parameters)
+        box = Box.around(*motion.box.centre, *found.answer.query.aim.size)
+        if options.size_gain:
+            error = found.size_error / parameters.usual_error * doubt**parameters.size_doubt
+            measured = found.continued.scaled(
+                *blended_size(found.continued, found.box, 1, parameters.size_anchor, parameters.size_anchor)
+            )
+            across, down = blended_size(box, measured, error, options.size_gain, options.aspect_gain)
+            box = self._resized(box, across, down if options.aspect_gain else None)
+            self._stretch = blended_size(
+                box, found.box, error, parameters.shown, parameters.shown * bool(options.aspect_gain)
+            )
+        self._shift = parameters.shown_place * (found.place - motion.place) / doubt**2
+        self._motion = motion._replace(box=box)
+
+    def _doubt(self, choice: Choice) -> float:
+        """The factor by which a measurement's errors grow when its odds fall short of the target's usual ones."""
+        return math.sqrt(
+            1
+            + math.exp(self._usual + self.parameters.relative * (5 - self._usual) - self.parameters.slack - choice.odds)
+        )
 
     def _report(self) -> None:
-        """The filter pulls the box back to its own peak in each frame, so the refiner's lasting shift is added here."""
-        box, nudge = self._state.box, self._state.offset * self.parameters.fit.nudge
-        self.box = self._moved(box, nudge.real * box.w, nudge.imag * box.h)
+        self.box = self._moved(self._motion.box.scaled(*self._stretch), self._shift.real, self._shift.imag)
         if self._whole and self.options.size_gain and self.options.aspect_gain:
-            self.box = self.box.within(self._view)
+            self.box = self.box.within(self._scene.view)
+
+    def _confidence(self) -> float:
+        return 1 / (1 + math.exp((self.parameters.confidence_bias - self._odds) / self.parameters.confidence_scale))
+
+    def _picture_velocity(self, move: complex) -> complex:
+        return self._motion.velocity + self._motion.camera_shift
+
+    def _painted(self, frame: Frame) -> Frame:
+        graphics = self._scene.graphics
+        return frame if graphics.mask is None else Frame(graphics.paint(frame.pixels), frame.levels)
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
-        state = self._state
-        now = Picture(Frame(self._camera.graphics.paint(frame.pixels), frame.levels), state.pose)
-        looks = self._proposer.looks if self._proposer else self._looks(now)
-        response = looks.memory.respond(Sight(now, state.earlier[0]), state.box)
-        return response.cells, np.array(response.maps[0])
+        box = self._motion.box
+        (answer,) = network.ask([self._appearance.query(box, still_crops(self._painted(frame), box))])
+        odds = np.exp(answer.maps[0].clip(max=network.MOST_ODDS))
+        return np.moveaxis(answer.features, 0, 2), np.fft.ifftshift(odds / (1 + odds.sum()))
 
-    def _keepsake(self) -> Keepsake:
-        """The start frame, without the graphics that are known by now."""
-        frame = Frame(self._camera.graphics.paint(self._opening.pixels), self._opening.levels)
-        return Keepsake(Picture(frame, Warp()).kept(self._first), self._first)
 
-    def _looks(self, later: Picture) -> Looks:
-        hidden = covered(self._camera.graphics.mask, self._first)
-        return Looks.study(self._keepsake(), later, hidden, self.options, self.parameters)
-
-    def _study(self, later: Picture) -> Proposer:
-        state, parameters, looks = self._state, self.parameters, self._looks(later)
-        state.last, state.usual, state.earlier = looks.start, 0.0, deque([looks.start.picture], parameters.filter.lag)
-        return Proposer(self._view, self.options, parameters.proposal, parameters.search, state, self._motion, looks)
-
-    def _uncut(self, box: Box) -> float:
-        """Less than 1 while a target that started inside the frame is cut by its edge."""
-        return ramp(self._view.share_of(box), *_CUT) if self._whole else 1.0
-
-    def _others(self) -> list["Tircf"]:
-        return [other for other in self._company.trackers if other is not self and hasattr(other, "_state")]
-
-    def _avoids(self, other: "Tircf", prior: Prior, proposal: Proposal) -> bool:
-        """Whether that target is within reach, is being followed, and is another object."""
-        apart = abs(complex(*other._state.box.centre) - prior.place) > 3 * max(prior.box.size)
-        if other._state.lost or (apart and proposal.candidates[-1].kind != Kind.FAR):
-            return False
-        twins = any(twin is other._state for twin in self._twins) or any(twin is self._state for twin in other._twins)
-        return not twins
+def _find(trackers: Sequence[Tircf], aims: Sequence[Sequence[Box]]) -> list[list[Candidate]]:
+    """Each tracker's candidates in the crops around its aims, from one call of the network for all."""
+    answers = iter(network.ask([t._query(aim) for t, own in zip(trackers, aims, strict=True) for aim in own]))
+    return [[found for answer in islice(answers, len(own)) for found in network.candidates(answer)] for own in aims]

@@ -1,0 +1,86 @@
+"""Everything that training examples are made from, in memory."""
+
+import csv
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vot_trackers.core.box import Box
+from vot_trackers.core.camera import CameraMotion, Warp
+from vot_trackers.core.frames import Frame
+from vot_trackers.core.levels import Levels
+from vot_trackers.core.types import Pixels
+from vot_trackers.training.tircf.mining import mine_tracks
+from vot_trackers.training.tircf.recordings import SETS, Boxes, Recording, read_frames, read_set, scene_of
+
+CLEAR, HIDDEN = 0.6, 0.85  # shares of a box behind a nearer one, up to which and from which it counts as such
+_TILE = 144  # pixels along the side of an object's tile on its sheet; tiles are kept at half that
+
+
+class Film(NamedTuple):
+    scene: str
+    frames: list[Frame]
+    poses: list[Warp]  # from the first frame to each
+    tracks: list[Boxes]
+    covers: list[NDArray[np.float64]]  # for each track and frame, the share of its box that a nearer one covers
+
+
+class Material(NamedTuple):
+    films: dict[str, list[Film]]  # by set
+    tiles: NDArray[np.uint8]  # photographs of one object each
+    masks: NDArray[np.uint8]  # 255 on those objects
+    stills: list[Frame]  # thermal
+    boxed: list[tuple[Frame, list[Box]]]  # those stills that have boxes
+
+
+def read_material(data: Path) -> Material:
+    films = {name: [_film(recording) for recording in read_set(data / name, validation=False)] for name in SETS}
+    for path in sorted((data / "unlabelled").glob("*.mp4")):
+        frames = read_frames(path)
+        if tracks := mine_tracks(frames):
+            films["tight"].append(_film(Recording(path.stem, frames, tracks)))
+    sheets = sorted((data / "objects").glob("*.webp"))
+    tiles = np.concatenate([_tiles(_grey(sheet)) for sheet in sheets])
+    masks = np.concatenate([_tiles((_grey(s.with_name(f"{s.stem}_masks.png")) == 1) * np.uint8(255)) for s in sheets])
+    stills = {path.name: _frames([_grey(path)])[0] for path in sorted((data / "stills").glob("*.webp"))}
+    boxes: dict[str, list[Box]] = {}
+    with (data / "stills/boxes.csv").open(newline="") as file:
+        for row in csv.DictReader(file):
+            boxes.setdefault(row["file"], []).append(Box(*(float(row[key]) for key in "xywh")))
+    return Material(films, tiles, masks, list(stills.values()), [(stills[name], own) for name, own in boxes.items()])
+
+
+def _film(recording: Recording) -> Film:
+    camera, poses = CameraMotion(recording.frames[0]), [Warp()]
+    for frame in recording.frames[1:]:
+        poses.append(poses[-1].then(camera.update(frame)))
+    tracks = np.array(recording.tracks)
+    low, high = tracks[..., :2], tracks[..., :2] + tracks[..., 2:]
+    low, high = low.clip(0), np.minimum(high, recording.frames[0].shape[::-1])
+    tracks = np.concatenate([low, high - low], axis=2)
+    tracks[(tracks[..., 2:] < 4).any(axis=2)] = np.nan
+    usable, covers = [], []
+    for track, top_left, bottom_right in zip(tracks, low, high, strict=True):
+        shared = (np.minimum(high, bottom_right) - np.maximum(low, top_left)).clip(0).prod(axis=2)
+        cover = np.where(high[..., 1] > bottom_right[:, 1], shared, 0).max(axis=0) / track[:, 2:].prod(axis=1)
+        if (cover < CLEAR).sum() >= 20:
+            usable.append(track)
+            covers.append(cover)
+    return Film(scene_of(recording.name), _frames(recording.frames), poses, usable, covers)
+
+
+def _frames(pictures: list[Pixels]) -> list[Frame]:
+    levels = Levels(pictures[0], Box(0, 0, *pictures[0].shape[::-1]))
+    return [Frame(picture[:, :, None], levels) for picture in pictures]
+
+
+def _grey(path: Path) -> Pixels:
+    return np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
+
+
+def _tiles(sheet: Pixels) -> Pixels:
+    small, side = cv2.resize(sheet, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), _TILE // 2
+    return small.reshape(-1, side, small.shape[1] // side, side).swapaxes(1, 2).reshape(-1, side, side)

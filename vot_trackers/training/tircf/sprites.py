@@ -1,0 +1,76 @@
+"""Objects that are cut out of photographs, and that turn, bend and travel."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from vot_trackers.core.box import Box
+from vot_trackers.core.types import Floats
+from vot_trackers.training.tircf.material import Material
+
+# A pose is a vector: the angle, the shear, and then a 5x5 grid of displacements in object sizes.
+_POSE = np.array([0.17, 0.1] + 50 * [0.055], np.float32)
+_ROOM = 8  # pixels that are added on each side of a tile, for its object to turn in
+
+
+class Sprite(NamedTuple):
+    """A picture, whose `outline` in its own pixels is the object's box."""
+
+    grey: Floats
+    alpha: Floats
+    outline: Box
+
+    def extent(self, box: Box) -> Box:
+        """Where the whole picture lies when its object lies in the box."""
+        across, down, (rows, cols) = box.w / self.outline.w, box.h / self.outline.h, self.grey.shape
+        return Box(box.x - across * self.outline.x, box.y - down * self.outline.y, across * cols, down * rows)
+
+    def posed(self, pose: Floats) -> "Sprite":
+        side = len(self.grey)
+        grid = np.linspace(-0.4, 0.4, 5, dtype=np.float32) * side  # where `resize` takes five samples to lie
+        x, y = np.meshgrid(grid, grid)
+        x = x + pose[1] * y
+        cos, sin = np.cos(pose[0]), np.sin(pose[0])
+        shifts = np.dstack([cos * x + sin * y, cos * y - sin * x])
+        # Beyond the outer samples, the grid is continued in a straight line.
+        shifts = np.pad(
+            shifts + self.outline.side * pose[2:].reshape(5, 5, 2),
+            ((1, 1), (1, 1), (0, 0)),
+            "reflect",
+            reflect_type="odd",
+        )
+        margin = side // 5
+        places = cv2.resize(shifts, (side + 2 * margin,) * 2)[margin:-margin, margin:-margin] + (side - 1) / 2
+        grey = cv2.remap(self.grey, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return sprite(grey, cv2.remap(self.alpha, places, None, cv2.INTER_LINEAR))
+
+    def cut(self, angle: float, depth: float) -> "Sprite":
+        """The part that shows from behind a straight edge, `depth` object sizes beyond the middle."""
+        places = np.arange(len(self.grey), dtype=np.float32) - len(self.grey) / 2
+        along = np.cos(angle) * places / self.outline.w + np.sin(angle) * places[:, None] / self.outline.h
+        return sprite(self.grey, self.alpha * (along < depth))
+
+
+def sprite(grey: Floats, alpha: Floats) -> Sprite:
+    alpha[[0, -1]] = alpha[:, [0, -1]] = 0
+    x, y, w, h = cv2.boundingRect((alpha > 0.45).view(np.uint8))
+    return Sprite(grey, alpha, Box(x, y, w, h) if w else Box(0, 0, *grey.shape))
+
+
+def photograph(material: Material, rng: Generator) -> Sprite:
+    number = rng.integers(len(material.tiles))
+    grey = cv2.copyMakeBorder(material.tiles[number], *4 * [_ROOM], cv2.BORDER_REPLICATE).astype(np.float32)
+    return sprite(grey, cv2.copyMakeBorder(material.masks[number], *4 * [_ROOM], cv2.BORDER_CONSTANT) / np.float32(255))
+
+
+def retoned(item: Sprite, level: float, texture: float) -> Sprite:
+    """The object at another mean grey level, with its texture multiplied."""
+    return item._replace(
+        grey=(item.grey - cv2.mean(item.grey, (item.alpha > 0.5).view(np.uint8))[0]) * float(texture) + float(level)
+    )
+
+
+def random_pose(rng: Generator, strength: float) -> Floats:
+    return _POSE * rng.standard_normal(len(_POSE), np.float32) * np.float32(strength)
