@@ -3,7 +3,8 @@
 A run is an array with a row of x, y, w, h and confidence for each frame. Between two prompts:
 
 1. A run that arrives at the other prompt shows how far it has drifted, and that error is taken out evenly on the way.
-2. Where the runs agree they are averaged. Where they part, one of them is followed.
+2. Where the runs agree they are averaged, with more weight for the surer and the straighter. Where they part, one of
+   them is followed.
 3. Departures from a straight line that are as small as a tracker's own noise are shrunk.
 4. Where the target was not seen, its box moves evenly from one sighting to the next.
 
@@ -19,6 +20,7 @@ Size = tuple[int, int]  # the frame's width and height
 _SAME = 0.35  # overlap from which two boxes are on one object
 _CLOSE = 0.5  # overlap of the two runs under which a frame is doubtful
 _NOISE = np.array([0.015, 0.015, 0.04, 0.04])  # of a tracker's centre and sides, as shares of the target's size
+_STRAYING = 0.2  # target sizes from the straight line at which a run's weight is halved
 _JITTER = 3.0  # frames; changes that are quicker than this are weighed apart from the slower ones
 _LEAP = 100.0  # the price, in summed confidence, of moving one target size in one frame unseen
 _CHOICES = 256  # frames at most that are tried as the place to leave one run, and to take up the other
@@ -37,7 +39,8 @@ def joined(forwards: Values, backwards: Values, size: Size) -> Rows:
         runs[0] += along * (line[-1] - runs[0, -1])
     if agree[0]:
         runs[1] += (1 - along) * (line[0] - runs[1, 0])
-    weights = (followed * (confidence + 0.01))[:, :, None]
+    straying = np.square((runs - line) / (side, side, 1, 1)).sum(2).mean(1, keepdims=True)
+    weights = (followed * (confidence + 0.01) / (straying + _STRAYING**2))[:, :, None]
     departure = (weights * (runs - line)).sum(0) / weights.sum(0).clip(1e-9)
     departure[[0, -1]] = 0
     rows = np.zeros(len(line), ROW)
