@@ -4,12 +4,16 @@ import hashlib
 import io
 import json
 import random
+import shutil
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
+from tests.support.footage import film, write_folder
+from vot_trackers.cli import main
 from vot_trackers.datasets import downloads
 from vot_trackers.errors import InputError
 
@@ -120,3 +124,14 @@ def test_a_download_that_got_nothing_leaves_nothing(tmp_path, site):
     with pytest.raises(InputError, match="cannot download"):
         downloads.download(f"{site.url}/all.zip", tmp_path / "kept")
     assert not (tmp_path / "kept").exists()
+
+
+def test_a_mirrors_password_is_neither_shown_nor_stored(site, tmp_path, capsys):
+    write_folder(tmp_path / "data/s", film(3))
+    (tmp_path / "data/s/groundtruth.txt").write_text("10,10,8,8\n" * 3)
+    site.files["set.zip"] = Path(shutil.make_archive(tmp_path / "set", "zip", tmp_path / "data")).read_bytes()
+    words = "workspace", str(tmp_path / "w"), "--template", "ltir", "--url"
+    mirror = site.url.replace("//", "//me:secret@")
+    assert [main([*words, f"{mirror}/{name}.zip"]) for name in ("all", "set", "set", "other")] == [1, 0, 0, 1]
+    shown = "".join(capsys.readouterr()) + (tmp_path / "w/origin.json").read_text()
+    assert "already made" in shown and "***@127.0.0.1" in shown and "secret" not in shown

@@ -10,6 +10,7 @@ import pytest
 from tests.footage.test_camera_files import FRAMES, fff, seq
 from tests.support.footage import encode, film, write_folder
 from vot_trackers import InputError, open_frames
+from vot_trackers.cli import main
 from vot_trackers.footage.ffmpeg import av
 from vot_trackers.footage.seeking import Seeker
 
@@ -45,6 +46,16 @@ def test_radiometric_jpegs_give_their_counts(tmp_path, caplog, pack):
     (tmp_path / "IR_6.jpg").write_bytes(jpeg(PICTURES[0], flir_segments(fff(FRAMES[0]))[1:]))
     with pytest.raises(InputError, match=r"IR_6\.jpg is damaged"):
         list(open_frames(tmp_path))
+
+
+def test_an_import_takes_the_picture_that_was_labelled(tmp_path):
+    (data := tmp_path / "s").mkdir()
+    for index, frame in enumerate(FRAMES):
+        (data / f"IR_{index}.jpg").write_bytes(jpeg(PICTURES[0], flir_segments(fff(frame, index))))
+    (data / "groundtruth.txt").write_text("10,10,8,8\n" * len(FRAMES))
+    for words, shape in (([], (72, 96)), (["--stream", "0"], (192, 256))):
+        assert main(["workspace", str(tmp_path / "w"), "--data", str(data), *words]) == 0
+        assert cv2.imread(str(next((tmp_path / "w/sequences/s").glob("00000001.*")))).shape[:2] == shape
 
 
 def test_a_dji_jpeg_gives_its_counts(tmp_path):

@@ -20,6 +20,7 @@ from vot_trackers.datasets.archives import unpack
 from vot_trackers.datasets.benchmark import Benchmark
 from vot_trackers.datasets.digests import digest_frames, frames_state
 from vot_trackers.datasets.labels.groundtruth import Region, visible_in, write_groundtruth
+from vot_trackers.datasets.layouts.channels import USUAL, Reading
 from vot_trackers.datasets.layouts.finding import Annotated, find_sequences
 from vot_trackers.datasets.links import LARGE, exceeds
 from vot_trackers.datasets.storing import FrameStore
@@ -40,7 +41,7 @@ class _Plan:
 
 
 def import_sequences(
-    source: Path, target: Path, benchmark: Benchmark | None = None, raw: str | None = None, link_above: float = LARGE
+    source: Path, target: Path, benchmark: Benchmark | None = None, reading: Reading = USUAL, link_above: float = LARGE
 ) -> list[str]:
     """Import one sequence, a folder of them or a zip into the new or empty folder `target`, and return their names.
 
@@ -61,7 +62,7 @@ def import_sequences(
         if source.is_file():
             unpack(source, unpacked)
         try:
-            sequences = find_sequences(unpacked if source.is_file() else source, benchmark, raw)
+            sequences = find_sequences(unpacked if source.is_file() else source, benchmark, reading)
             files = (file for each in sequences for channel in each.channels.values() for file in channel.files)
             # A benchmark can be fetched again, so a workspace may depend on its files; one's own footage cannot.
             names = _import_all(sequences, built, bool(benchmark) and source.is_dir() and exceeds(files, link_above))

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from vot_trackers.datasets.targets import beside_frames
 from vot_trackers.errors import InputError
@@ -22,29 +23,42 @@ _VISIBLE = "color", "visible", "rgb", "v"
 _PLAIN = "color", "img", "img1", "images"
 
 
-def find_footage(folder: Path, settings: dict[str, str], raw: str | None = None) -> Footage:
-    """`settings` are those of its `sequence` file; `raw` describes a headerless recording."""
+class Reading(NamedTuple):
+    """How the annotated footage is read, as for `open_frames`."""
+
+    raw: str | None = None
+    stream: int | None = None
+
+    def open(self, path: Path) -> Footage:
+        return open_frames(path, self.raw, stream=self.stream)
+
+
+USUAL = Reading()
+
+
+def find_footage(folder: Path, settings: dict[str, str], reading: Reading = USUAL) -> Footage:
+    """`settings` are those of its `sequence` file."""
     if images := _matching(folder, settings.get("channels.ir") or settings.get("channels.color")):
-        return open_images(images)
+        return open_images(images, stream=reading.stream)
     others = beside_frames(folder)
     inner = [path for path in others if path.is_dir() and _holds_images(path)]
     if not inner and len(subsets := [p for p in entries(folder / "images") if files_in(p, IMAGES)]) == 1:
-        return open_frames(subsets[0], raw)  # as CVAT exports a project
+        return reading.open(subsets[0])  # as CVAT exports a project
     for name in (*_THERMAL, *_PLAIN):
         for path in inner:
             if path.name.lower() == name:
-                return open_frames(path, raw)
+                return reading.open(path)
     images = files_in(folder, IMAGES)
     if len(images) > 1 and any(re.search("[0-9]", image.stem) for image in images):
-        return open_images(images)
+        return open_images(images, stream=reading.stream)
     if sum(path.suffix.lower() in HEADERLESS for path in others) > 2:  # a file for each frame
-        return open_frames(folder, raw)
-    endings = RECORDINGS | HEADERLESS if raw else RECORDINGS
+        return reading.open(folder)
+    endings = RECORDINGS | HEADERLESS if reading.raw else RECORDINGS
     choices = [*(path for path in others if path.suffix.lower() in endings), *inner]
     choices = [path for path in choices if path.stem.lower() in _THERMAL] or choices
     if len(choices) > 1:
         raise InputError(f"{folder} holds both {choices[0].name} and {choices[1].name}; keep the one that is annotated")
-    return open_frames(choices[0] if choices else folder, raw)
+    return reading.open(choices[0] if choices else folder)
 
 
 def find_visible(folder: Path, settings: dict[str, str], thermal: Footage) -> Footage | None:

@@ -11,9 +11,9 @@ from vot_trackers.datasets.benchmark import DEEPEST, Benchmark
 from vot_trackers.datasets.benchmarks import BENCHMARKS
 from vot_trackers.datasets.labels.rows import read_lines
 from vot_trackers.datasets.layouts import channels, cvat, got10k, lasot, mot, plain
+from vot_trackers.datasets.layouts.channels import USUAL, Reading
 from vot_trackers.datasets.targets import Target, beside_frames, read_settings
 from vot_trackers.errors import InputError
-from vot_trackers.footage.opening import open_frames
 from vot_trackers.footage.stream import Footage
 
 Reader = Callable[[Path, Footage | None], Iterator[Target]]
@@ -46,16 +46,16 @@ class Annotated(Target):
             raise InputError(f"{self.truth_file} ends at frame {self.span.stop}, counted from 1, but {where}")
 
 
-def find_sequences(source: Path, benchmark: Benchmark | None = None, raw: str | None = None) -> list[Annotated]:
+def find_sequences(source: Path, benchmark: Benchmark | None = None, reading: Reading = USUAL) -> list[Annotated]:
     """Every sequence in or under a folder: those that a `list.txt` names, in its order, or else all.
 
-    With `benchmark`, they carry its labels as published. `raw` describes headerless recordings, as WxH:TYPE.
+    With `benchmark`, they carry its labels as published.
     """
     found: list[Annotated] = []
     folders = list(_folders(source, DEEPEST, benchmark))
     for folder, read in folders:
         settings = read_settings(folder)
-        for footage in _recordings(folder, read, settings, raw):
+        for footage in _recordings(folder, read, settings, reading):
             rate = settings.get("fps") or read_settings(folder, "seqinfo.ini").get("frameRate", "")
             fps = float(rate) if rate.replace(".", "", 1).isdecimal() else footage.fps
             both = bool(benchmark and benchmark.rgbt) or channels.has_both_channels(folder, settings)
@@ -88,9 +88,9 @@ def find_targets(source: Path) -> list[tuple[Path, Target]]:
     return found
 
 
-def _recordings(folder: Path, read: Reader, settings: dict[str, str], raw: str | None = None) -> list[Footage]:
+def _recordings(folder: Path, read: Reader, settings: dict[str, str], reading: Reading = USUAL) -> list[Footage]:
     named = cvat.recordings(folder) if read is cvat.read else []
-    return [open_frames(path, raw) for path in named] or [channels.find_footage(folder, settings, raw)]
+    return [reading.open(path) for path in named] or [channels.find_footage(folder, settings, reading)]
 
 
 def _aligned(folder: Path, settings: dict[str, str], thermal: Footage, registered: bool) -> Footage | None:

@@ -15,8 +15,10 @@ from vot_trackers.datasets.benchmarks import BENCHMARKS
 from vot_trackers.datasets.digests import digest
 from vot_trackers.datasets.downloads import URLS, download
 from vot_trackers.datasets.importing import import_sequences
+from vot_trackers.datasets.layouts.channels import USUAL, Reading
 from vot_trackers.datasets.links import repair_frames
 from vot_trackers.errors import InputError
+from vot_trackers.footage.live.addresses import parse_address, redacted
 from vot_trackers.resources import TEMPLATES
 from vot_trackers.toolkit.store.digests import digest_code
 from vot_trackers.toolkit.workspace import sections
@@ -28,13 +30,13 @@ _FILES = "trackers.ini", "stack.yaml", "config.yaml"  # The last one makes the f
 
 
 def make_workspace(
-    folder: Path, template: str, data: Path | None = None, url: str | None = None, raw: str | None = None
+    folder: Path, template: str, data: Path | None = None, url: str | None = None, reading: Reading = USUAL
 ) -> bool:
     """Make the workspace whole or not at all, or bring one of the same origin up to date. True if sequences were added.
 
     No file of the user's is ever replaced: sequences whose source has changed are set aside.
     """
-    origin = _origin(template, data, url, raw)
+    origin = _origin(template, data, url, reading)
     if data and folder.resolve().is_relative_to(data.resolve()):
         raise InputError(f"{folder} lies inside the data, which is never changed; choose a folder outside {data}")
     if folder.exists() and not folder.is_dir():
@@ -43,7 +45,7 @@ def make_workspace(
     with _scratch(folder) as scratch:
         plain_path(str(folder.absolute()))
         if fresh := _needs_sequences(folder, origin):
-            _gather(origin, data, raw, scratch)
+            _gather(template, data, url, reading, scratch)
         else:
             repair_frames(sequences, data, is_benchmark=template in BENCHMARKS)
         for file in (TEMPLATES / template).iterdir():
@@ -64,22 +66,22 @@ def make_workspace(
     return fresh
 
 
-def _origin(template: str, data: Path | None, url: str | None, raw: str | None) -> dict[str, Any]:
+def _origin(template: str, data: Path | None, url: str | None, reading: Reading) -> dict[str, Any]:
     """The source, and a signature that changes when the source does."""
     if url and template not in URLS:
         raise InputError(f"--url is for the templates that download: {', '.join(URLS)}")
-    if raw and not data:
-        raise InputError("--raw describes headerless recordings under --data")
+    if (given := [value for value in reading if value is not None]) and not data:
+        raise InputError("--raw and --stream describe the recordings under --data")
     if template == "demo":
         if data:
             raise InputError("the demo template makes its own sequences; for yours, leave --template out")
         source, signature = _SCENES, digest_code("vot_trackers.footage.synthetic")
     elif data:
         if not data.exists():
-            raise InputError(f"{data} is not a file or folder")
-        source, signature = str(data.resolve()), digest(_states(data) + [raw] * bool(raw))
+            raise InputError(f"{redacted(str(data))} is not a file or folder")
+        source, signature = str(data.resolve()), digest(_states(data) + given)
     elif template in URLS:
-        source = signature = url or URLS[template]
+        source = signature = parse_address(url or URLS[template]).name  # without its password
     else:
         raise InputError(f"the {template} template has no sequences of its own: give --data PATH")
     return {"format": FORMAT_VERSION, "template": template, "source": source, "signature": signature}
@@ -107,6 +109,8 @@ def _needs_sequences(folder: Path, origin: dict[str, Any]) -> bool:
         if taken := [name for name in (*_FILES, ORIGIN, "sequences", "results") if (folder / name).exists()]:
             raise InputError(f"{folder} already holds {', '.join(taken)}; choose another folder") from None
         return True
+    if source == signature:  # an address
+        source = signature = redacted(source)
     moved = os.path.isabs(source) and not os.path.exists(source)
     if template != origin["template"] or (
         source != origin["source"] and signature != origin["signature"] and not moved
@@ -115,23 +119,25 @@ def _needs_sequences(folder: Path, origin: dict[str, Any]) -> bool:
     return signature != origin["signature"] or not (folder / "sequences").exists()
 
 
-def _gather(origin: dict[str, Any], data: Path | None, raw: str | None, scratch: Path) -> None:
-    source, target = origin["source"], scratch / "sequences"
+def _gather(template: str, data: Path | None, url: str | None, reading: Reading, scratch: Path) -> None:
+    target = scratch / "sequences"
     if data:
-        import_sequences(data, target, BENCHMARKS.get(origin["template"]), raw)
-    elif source == _SCENES:
+        import_sequences(data, target, BENCHMARKS.get(template), reading)
+    elif template == "demo":
         from vot_trackers.footage import synthetic  # Its drawing library is slow to import.
 
         synthetic.write_scenes(scratch / "scenes")
         import_sequences(scratch / "scenes", target)
     else:
+        source = url or URLS[template]
         kept, fetched = scratch.with_name("download"), None  # It outlives a failure, so that the next attempt resumes.
         try:
             import_sequences(fetched := download(source, kept), target)
         except InputError as error:
             if fetched and fetched.is_file():  # A zip is fetched anew by the next attempt.
                 shutil.rmtree(kept)
-            cause = str(error).replace(str(kept / "download.zip"), source)
+            cause = str(error).replace(str(kept / "download.zip"), source).replace(source, redacted(source))
+            cause = " ".join(map(redacted, cause.split(" ")))  # The data set's other addresses have the login too.
             raise InputError(f"{cause}. To use a local copy, add --data with its zip or folder") from None
         shutil.rmtree(kept)
 
