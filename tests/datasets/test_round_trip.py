@@ -101,3 +101,13 @@ def test_as_results_of_a_benchmark_that_counts_from_1(tmp_path, capsys, template
 def test_the_sample_results_score_as_their_plain_form(misplaced, capsys, case):
     truth, plain = misplaced / "scoring/ptb_truth", misplaced / "scoring/ptb_results/perfect1"
     assert score(capsys, "ptb-tir", truth, misplaced / "scoring" / case) == score(capsys, "ptb-tir", truth, plain)
+
+
+def test_as_prompts_whole_tracks_keep_their_starts_and_ends(tmp_path):
+    write_folder(tmp_path / "img", film(COUNT))
+    rows = [(3, *[""] * 4, "a"), (4, *box(4), "a"), (7, *[""] * 4, "a"), (5, *box(5, 1), "b"), (10, *[""] * 4, "b")]
+    (tmp_path / "0.csv").write_text("\n".join(["frame,x,y,w,h,target", *(",".join(map(str, row)) for row in rows)]))
+    for n in (0, 1):
+        track(tmp_path / "img", tmp_path / f"{n + 1}.csv", "csv", "--both-ways", "--prompts", f"{tmp_path}/{n}.csv")
+    first, again = (sorted((tmp_path / name).read_text().splitlines()) for name in ("1.csv", "2.csv"))
+    assert len(first) == 1 + 3 + 10 and again == first

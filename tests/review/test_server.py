@@ -247,3 +247,10 @@ def test_track_without_a_box_follows_what_is_chosen(clip, truth):
             track.kill()
     assert track.returncode == 0 and "--box 40,40,24,30" in err
     assert Box(*map(float, out.splitlines()[-1].split(",")[1:5])).overlap(truth[-1]) > 0.7
+
+
+def test_an_end_without_a_box_is_no_target_and_cuts_no_new_one(serve, clip):
+    prompts_beside(clip).write_text("frame,x,y,w,h,target\n25,,,,,0\n")
+    client = Client(serve(clip))
+    assert client.get("state/0/0").json()["targets"] == []
+    assert client.edit("add")["target"] == 1

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.support.footage import box, film
 from vot_trackers import Box, InputError, track
+from vot_trackers.cli import main
 from vot_trackers.tracking.prompts import Prompt, checked_prompts, read_prompts, write_prompts
 
 
@@ -127,3 +128,11 @@ def test_doubtful_prompts_are_refused_with_their_line(tmp_path, text, cause):
     (tmp_path / "p.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_prompts(tmp_path / "p.csv")
+
+
+def test_an_end_under_a_mistyped_name_is_refused(tmp_path):
+    np.save(clip := tmp_path / "clip.npy", film(4))
+    (path := tmp_path / "p.csv").write_text("frame,x,y,w,h,target\n0,10,10,16,16,doe\n2,,,,,Doe\n")
+    with pytest.raises(InputError, match="ends 'Doe' on frame 2, but none gives that target a box"):
+        track(clip, tracker="MOSSE", prompts=path)
+    assert main(["track", str(clip), "--tracker", "MOSSE", "--prompts", str(path)]) == 1

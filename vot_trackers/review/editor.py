@@ -57,7 +57,7 @@ class Editor(ABC):
         targets: dict[Target, Json] = {
             name: {"name": name, "class": kind, "prompts": []} for name, kind in categories(prompts).items()
         }
-        for prompt in prompts:
+        for prompt in (prompt for prompt in prompts if prompt.target in targets):  # An end alone makes no target.
             targets[prompt.target]["prompts"].append([prompt.frame, prompt.box is not None])
         return {"targets": list(targets.values()), **steps, **self._tracked(prompts, targets, first, last)}
 

@@ -22,7 +22,8 @@ class Edit:
         """Without a target, a new one is made. It gets the lowest free number."""
         classes = categories(prompts)
         if target is None:
-            return cls(next(number for number in count() if number not in classes), others=prompts)
+            taken = {prompt.target for prompt in prompts}
+            return cls(next(number for number in count() if number not in taken), others=prompts)
         if target not in classes:
             raise InputError(f"there is no target {target} any more")
         marks = {prompt.frame: prompt.box for prompt in prompts if prompt.target == target}

@@ -12,6 +12,7 @@ from typing import Any
 from vot_trackers import catalog
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
+from vot_trackers.footage.live.addresses import redacted
 from vot_trackers.footage.opening import is_stream, recordings_in
 from vot_trackers.footage.stream import Exposure, Footage
 from vot_trackers.tracking.both_ways import BothWays
@@ -20,7 +21,7 @@ from vot_trackers.tracking.loop import Boxes, check_range, follow, prompts_withi
 from vot_trackers.tracking.multi import MultiTracker
 from vot_trackers.tracking.outputs.choices import NAME, Outputs, own_path
 from vot_trackers.tracking.outputs.writer import Holder, Writer, prepare
-from vot_trackers.tracking.prompts import prompts_beside, read_prompts
+from vot_trackers.tracking.prompts import check_ends, prompts_beside, read_prompts
 from vot_trackers.tracking.sources import connect, names_of, read_mask
 
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[], Any]]]  # from a title and a total, a counter
@@ -97,9 +98,9 @@ class Job:
                 else:
                     raise _NoTargetError
             except _NoTargetError:
-                _log.warning("%s is left out: it has no prompts", source)
+                _log.warning("%s is left out: it has no prompts", redacted(source))
             except InputError as error:
-                _log.error("%s: %s", source, error)
+                _log.error("%s: %s", redacted(source), error)
                 failed += 1
         if failed:
             raise InputError(f"{failed} of {len(sources)} recordings could not be tracked to their end")
@@ -130,7 +131,8 @@ class Job:
         footage = connect(source, self.tracker, **self.opening)
         weights = catalog.weight_files(self.tracker, self.options)
         writer.spare_inputs(outputs, footage, [*inputs, *weights, *filter(None, (file, self.mask))])
-        prompts = prompts_within(read_prompts(file, footage) if file else (), self.start, self.end)
+        check_ends(rows := read_prompts(file, footage) if file else [])
+        prompts = prompts_within(rows, self.start, self.end)
         if file and not self.boxes and not any(prompt.box for prompt in prompts):
             raise _NoTargetError(f"there is no target to track: {file} has no box or click before the end")
         boxes = self._tightened if self.tighten else self.boxes if self.boxes or file else self.choose

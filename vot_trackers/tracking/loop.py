@@ -18,7 +18,7 @@ from vot_trackers.footage.stream import Exposure, Exposures, Footage, numbered
 from vot_trackers.tracking.both_ways import BothWays
 from vot_trackers.tracking.estimates import SURE, Estimates
 from vot_trackers.tracking.multi import MultiTracker
-from vot_trackers.tracking.prompts import Prompt, about, box_of, check_frames, checked_prompts, read_prompts
+from vot_trackers.tracking.prompts import Prompt, about, box_of, check_ends, check_frames, checked_prompts, read_prompts
 from vot_trackers.tracking.sources import ahead, as_recording, connect, tracker_time
 
 Boxes = Iterable[Iterable[float]] | Iterable[float]
@@ -86,7 +86,9 @@ def track(
     elif stream is not None or celsius is not None:
         raise InputError("`stream` and `celsius` apply when a source is opened: give them to `open_frames`")
     footage = source if isinstance(source, Footage) else None
-    rows = read_prompts(prompts, footage) if isinstance(prompts, str | os.PathLike) else prompts
+    rows = checked_prompts(read_prompts(prompts, footage) if isinstance(prompts, str | os.PathLike) else prompts)
+    if tracker is not targets:  # The caller's own may have further targets.
+        check_ends(rows)
     due, boxes = prompts_within(rows, start, end), boxes if callable(boxes) else _several(boxes)
     if not (boxes or any(prompt.box for prompt in due) or tracker is targets):
         raise InputError("there is no target to track: give a box, or prompts before the end")

@@ -5,7 +5,7 @@ import io
 import math
 import os
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -41,7 +41,11 @@ def read_prompts(source: str | os.PathLike[str], footage: "Footage | None" = Non
         raise InputError(f"the prompts {path} are not a file")
     marks = read_marks(path, footage)
     prompts = [Prompt(m.frame, m.box or m.point, m.target, m.category) for m in marks if m.keyframe]
-    return [*prompts, *_implied_ends(prompts, footage)] if is_mot(path) else prompts
+    if is_mot(path):
+        return [*prompts, *_implied_ends(prompts, footage)]
+    if any(mark.line and not mark.keyframe for mark in marks):
+        return [*prompts, *_bounds({(mark.frame, mark.target): mark.keyframe for mark in marks}, footage)]
+    return prompts
 
 
 def write_prompts(path: Path, prompts: Iterable[tuple[Any, ...]]) -> None:
@@ -86,6 +90,14 @@ def check_frames(prompts: Iterable[Prompt], numbers: Sequence[int]) -> None:
             raise InputError(f"there is a prompt for frame {frame}, but the last frame is {numbers[-1]}")
         if numbers[place] != frame:
             raise InputError(f"there is a prompt for frame {frame}, which is missing; the next is {numbers[place]}")
+
+
+def check_ends(prompts: Sequence[Prompt]) -> None:
+    """Refuse an end under a mistyped name, which would leave its target going. A number may be a start box's."""
+    started = categories(prompts)
+    for frame, _, target, _ in prompts:
+        if isinstance(target, str) and target not in started:
+            raise InputError(f"a prompt ends {target!r} on frame {frame}, but none gives that target a box or click")
 
 
 def box_of(prompt: Prompt, frame: Pixels) -> Box:
@@ -159,3 +171,19 @@ def _implied_ends(prompts: Sequence[Prompt], footage: "Footage | None") -> Itera
         place = bisect_left(numbers, frame)
         if box and frame < last and (place - 1, target) in labelled and (place + 1, target) not in labelled:
             yield Prompt(frame + 1, None, target)
+
+
+def _bounds(rows: Mapping[tuple[int, Target], bool], footage: "Footage | None") -> list[Prompt]:
+    """A table that says which rows are prompted holds whole tracks, so a target ends where its rows stop.
+
+    If they begin with a prompt, it is not to be tracked backwards from there either.
+    """
+    length = footage.length if footage and footage.length else max(frame for frame, _ in rows) + 2
+    numbers = footage.numbers if footage and footage.numbers else range(length)
+    beside = (
+        (bisect_left(numbers, frame) + step, target)
+        for (frame, target), prompted in rows.items()
+        for step in ((-1, 1) if prompted else (1,))
+    )
+    ends = ((numbers[place], target) for place, target in beside if 0 <= place < len(numbers))
+    return [Prompt(frame, None, target) for frame, target in dict.fromkeys(ends) if (frame, target) not in rows]

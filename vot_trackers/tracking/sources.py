@@ -11,6 +11,7 @@ from vot_trackers.core.grey import to_grey
 from vot_trackers.core.types import Pixels
 from vot_trackers.errors import InputError
 from vot_trackers.footage.files.images import read_image
+from vot_trackers.footage.live.addresses import redacted
 from vot_trackers.footage.opening import Source, is_stream, open_frames
 from vot_trackers.footage.relay import has_spare_core, relay
 from vot_trackers.footage.stream import Exposure, Exposures, Footage
@@ -51,7 +52,7 @@ def tracker_time(exposure: Exposure, footage: Footage | None) -> float | None:
 
 def names_of(sources: Sequence[str]) -> list[str]:
     """A name for each source's files: the shortest form that tells them all apart."""
-    paths = [Path("stream" if is_stream(source) else os.path.abspath(source)) for source in sources]
+    paths = [Path("stream" if is_stream(source) else os.path.abspath(_shown(source))) for source in sources]
     stems = [path.name if path.is_dir() else path.stem for path in paths]
     for names in (
         stems,
@@ -62,6 +63,11 @@ def names_of(sources: Sequence[str]) -> list[str]:
         if len({name.casefold() for name in names}) == len(names):
             return names
     raise InputError("a recording is named twice")
+
+
+def _shown(source: str) -> str:
+    """What is not there may be a mistyped URL, with a password."""
+    return source if os.path.exists(source) else redacted(source)
 
 
 def read_mask(path: Path | None) -> Pixels | None:

@@ -13,6 +13,7 @@ from requests.utils import parse_dict_header
 from tests.support import servers
 from tests.support.footage import film
 from vot_trackers import InputError, open_frames
+from vot_trackers.cli import main
 from vot_trackers.footage.live.addresses import parse_address, redacted
 
 RAW = "96x72:uint8"
@@ -153,3 +154,10 @@ def test_a_server_that_we_are_redirected_to_gets_no_login(challenge, asks_first)
         ):
             open_frames(url, RAW)
     assert logins == [None]
+
+
+def test_a_mistyped_url_among_several_sources_hides_its_password(tmp_path, capsys, caplog):
+    sources = "me:secret@camera", "me:secret@other/live"
+    assert main(["track", *sources, "--box", "1,1,8,8", "--tracker", "MOSSE", "--out", str(tmp_path)]) == 1
+    shown = capsys.readouterr().err + caplog.text
+    assert "***@other/live" in shown and "secret" not in shown
