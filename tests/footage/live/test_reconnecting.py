@@ -1,5 +1,6 @@
 """Loopback cameras that drop their connection."""
 
+import socket
 import threading
 
 import numpy as np
@@ -9,6 +10,8 @@ from tests.support import servers
 from tests.support.footage import box, film, read_until_error, table
 from vot_trackers import InputError, open_frames, track
 from vot_trackers.cli import main
+from vot_trackers.footage.live.addresses import parse_address
+from vot_trackers.footage.live.client import request
 
 FILM = film(30)
 
@@ -75,3 +78,14 @@ def test_a_camera_that_returns_in_colour_or_with_another_size():
 def test_a_recording_over_rtsp_that_ends_early_is_not_played_again():
     with servers.rtsp(FILM, seconds=60) as url:
         assert read_until_error(url, "broke off after 1 of its 60 seconds")
+
+
+@pytest.mark.skipif(not hasattr(socket, "TCP_KEEPIDLE"), reason="the option has another name here")
+def test_a_silent_connection_is_probed_well_within_the_usual_timeout():
+    with (
+        servers.mjpeg(FILM[:1], stall=True) as url,
+        request(parse_address(url), 60) as response,
+        socket.fromfd(response.raw.fileno(), socket.AF_INET, socket.SOCK_STREAM) as connection,
+    ):
+        assert connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+        assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE) < 5

@@ -2,6 +2,7 @@
 
 import http.client
 import re
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Any
 
 import requests
 import urllib3
+from requests.adapters import HTTPAdapter
 from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
 from requests.utils import parse_dict_header
 
@@ -19,11 +21,26 @@ from vot_trackers.footage.stream import stalled
 _ALGORITHMS = ["SHA-512", "SHA-256", "SHA", "MD5-SESS", "MD5"]  # those that requests has, the strongest first
 _NEXT_CHALLENGE = re.compile(r',\s*(?=[\w-]+(?:\s+[\w-]+\s*=|\s*,|\s*$))(?=(?:[^"]*"[^"]*")*[^"]*$)')
 
+# After 2 seconds of silence, and then every 2, as often as Linux allows. macOS has the second name for the first.
+_PROBES = {"TCP_KEEPIDLE": 2, "TCP_KEEPALIVE": 2, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 127}
+
+
+class _Probing(HTTPAdapter):
+    """A camera that loses power closes nothing. Once it is back, it answers a probe by ending the old connection."""
+
+    def init_poolmanager(self, *sizes: Any, **settings: Any) -> None:
+        probes = [(socket.IPPROTO_TCP, getattr(socket, k), value) for k, value in _PROBES.items() if hasattr(socket, k)]
+        usual = urllib3.connection.HTTPConnection.default_socket_options
+        options = [*usual, (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1), *probes]
+        super().init_poolmanager(*sizes, socket_options=options, **settings)
+
 
 @contextmanager
 def request(address: Address, timeout: float) -> Iterator[requests.Response]:
     """The server's answer, with its body still to be read."""
     with requests.Session() as session:
+        for prefix in ("http://", "https://"):
+            session.mount(prefix, _Probing())
         try:
             response = _logged_in(session, address, timeout)
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:  # Their words may quote the address.
