@@ -136,3 +136,15 @@ def test_variants_whose_records_lack_their_options_still_open(folder):
     configure(folder, "OTHER", env_new="1")
     with pytest.raises(InputError, match=r"changed: env_new.*give them as OTHER:NAME=VALUE"):
         evaluate(folder, reference)
+
+
+def test_a_released_section_whose_option_has_gone_still_opens(folder):
+    def with_a_former_option(record):
+        record.update(release="0.1.9")
+        record["provenance"]["tracker"]["arg_gone"] = 3.0
+
+    edit_record(folder, evaluate(folder, "MOSSE"), with_a_former_option)
+    configure(folder, "MOSSE", arg_gone="3")
+    assert "\nMOSSE (release 0.1.9) " in table(folder)
+    configure(folder, "MOSSE", arg_gone="4")
+    assert "no option 'gone'" in " ".join(table(folder).split())

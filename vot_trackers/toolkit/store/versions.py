@@ -42,13 +42,21 @@ def of_release(tracker: Tracker, record: Record) -> Tracker:
         return tracker
     try:
         changed = changes(record.tracker, settings(tracker))
-    except InputError:  # A variant's option may have gone since.
-        changed = ["code"] if registry.variant_of(tracker) else []
+    except InputError:  # An option may have gone since.
+        changed = ["code"] if registry.variant_of(tracker) or _made_with_its_options(tracker, record) else []
     typed = {f"arg_{key}" for key in tracker.describe()["arguments"]}
     if changed and all(key == "code" or (key.startswith("arg_") and key not in typed) for key in changed):
         label = f"{tracker.label.removesuffix(f' ({tracker.version})')} (release {record.release})"
         return compat.altered_tracker(tracker, label=label, metadata={_RELEASE_SETTINGS: record.tracker})
     return tracker
+
+
+def _made_with_its_options(tracker: Tracker, record: Record) -> bool:
+    try:
+        options = tracker.describe()["arguments"]
+        return bool(options) and all(float(text) == record.tracker[f"arg_{key}"] for key, text in options.items())
+    except (KeyError, ValueError):
+        return False
 
 
 def release_settings(tracker: Tracker) -> Part | None:
