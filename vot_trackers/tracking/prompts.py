@@ -6,14 +6,14 @@ import math
 import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vot_trackers.atomic import write_whole
 from vot_trackers.core.box import Box
 from vot_trackers.core.types import Pixels
-from vot_trackers.errors import InputError
+from vot_trackers.errors import InputError, prefixed
 
 if TYPE_CHECKING:
     from vot_trackers.footage.stream import Footage
@@ -137,13 +137,8 @@ def as_cell(name: Target) -> Target:
     return f"'{name}" if isinstance(name, str) and name.startswith(("=", "+", "-", "@")) else name
 
 
-@contextmanager
-def about(frame: int, target: Target) -> Iterator[None]:
-    """Puts the frame and target in front of an error's message."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"frame {frame}, target {target}: {error}") from None
+def about(frame: int, target: Target) -> AbstractContextManager[None]:
+    return prefixed(f"frame {frame}, target {target}")
 
 
 def _shape(box: Any) -> tuple[float, ...] | None:

@@ -3,14 +3,13 @@
 import csv
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from vot_trackers.datasets.labels.names import box_form, column_name
-from vot_trackers.errors import InputError
+from vot_trackers.errors import InputError, prefixed
 
 MAX_BYTES = 100 * 10**6
 COMMENT = re.compile(r"\s*(%|#(?!N/A|[A-Z/0]+[!?]))")  # A spreadsheet's #DIV/0! is a damaged value, not a comment.
@@ -112,13 +111,8 @@ def is_convex(corners: tuple[float, ...]) -> bool:
     return any(turns) and (min(turns) >= 0 or max(turns) <= 0)
 
 
-@contextmanager
-def at(path: Path, line: int) -> Iterator[None]:
-    """Puts the place in front of an error's message."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}, line {line}: {error}") from None
+def at(path: Path, line: int) -> AbstractContextManager[None]:
+    return prefixed(f"{path}, line {line}")
 
 
 def _divided(lines: dict[int, str]) -> tuple[dict[int, str], dict[int, str], str]:
