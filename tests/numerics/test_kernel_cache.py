@@ -12,7 +12,7 @@ import vot_trackers
 
 PROGRAM = """
 import numpy as np
-from vot_trackers.core import response
+from vot_trackers.numerics import response
 print(response.__file__)
 print(round(response.peak_to_sidelobe(np.eye(8, dtype=np.float32), 0, 0), 2))
 """

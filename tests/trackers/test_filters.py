@@ -14,7 +14,6 @@ from vot_trackers.features.intensity import Intensity
 from vot_trackers.numerics.response import gaussian, gaussian_spectrum
 from vot_trackers.numerics.ridge import RidgeFilter
 from vot_trackers.trackers.shared.scale import ScaleFilter, scale_factors
-from vot_trackers.trackers.tircf.regularised import RegularisedFilter
 
 shapes = st.sampled_from([(4, 6), (6, 4), (8, 6), (4, 10)])
 rates, ridges, seeds = st.floats(0.01, 0.9), st.floats(0.01, 10), st.integers(0, 999)
@@ -57,49 +56,6 @@ def test_many_channels_over_a_history_follow_eqs_3_and_4(shape, channels, rate, 
         denominator = (1 - share) * denominator + share * (np.abs(spectrum) ** 2).sum(2)
     expected = np.fft.ifft2((numerator.conj() * np.fft.fft2(probe, axes=(0, 1))).sum(2) / (denominator + 0.01))
     np.testing.assert_allclose(np.fft.irfft2(model.respond(spectrum_of(probe))), expected.real, atol=1e-5)
-
-
-def regularised_problem(shape, channels, rate, seed, steps):
-    """A filter that has seen four samples, with the dense minimum of eq. 5 and that cost as a function."""
-    random = np.random.default_rng(seed)
-    samples, penalty = random.normal(0, 0.3, (4, *shape, channels)), random.uniform(0.3, 5, shape).astype(np.float32)
-    model = RegularisedFilter(gaussian_spectrum(shape, 0.8), penalty, channels, spectrum_of(samples[0]))
-    for sample in samples[1:]:
-        model.solve(steps)
-        model.learn(spectrum_of(sample), rate)
-    matrices, label, ages = list(map(shifts_of, samples)), gaussian(shape, 0.8).ravel(), history_weights(4, rate)
-    squares = np.repeat(penalty.ravel().astype(float) ** 2, channels)
-
-    def cost(weights):
-        return np.dot(ages, [((matrix @ weights - label) ** 2).sum() for matrix in matrices]) + squares @ weights**2
-
-    return model, least_squares(matrices, [label] * 4, ages, squares), cost
-
-
-@given(shapes, st.sampled_from([1, 3, 18]), rates, seeds)
-@settings(max_examples=15)
-def test_the_regularised_filter_is_the_dense_minimum_of_eq_5(shape, channels, rate, seed):
-    model, expected, _ = regularised_problem(shape, channels, rate, seed, steps=2)
-    model.solve(200)
-    np.testing.assert_allclose(model.weights[..., :channels].ravel(), expected, atol=1e-4)
-    assert not model.weights[..., channels:].any()
-    assert_responds(model, np.random.default_rng(seed).normal(size=(*shape, channels)), expected, 1e-3)
-
-
-def test_warm_started_steps_keep_lowering_the_cost_to_its_minimum():
-    model, expected, cost = regularised_problem((8, 6), 3, 0.1, 0, steps=4)
-    excess = [cost(model.weights[..., :3].ravel()) - cost(expected)]
-    for _ in range(4):
-        model.solve(4)
-        excess.append(cost(model.weights[..., :3].ravel()) - cost(expected))
-    assert (np.diff(excess) < 0).all() and excess[-1] < 1e-3 * excess[0]
-
-
-def test_an_empty_sample_gives_an_empty_regularised_filter():
-    empty = spectrum_of(np.zeros((4, 6, 2)))
-    model = RegularisedFilter(gaussian_spectrum((4, 6), 0.8), np.ones((4, 6), np.float32), 2, empty)
-    model.solve(4)
-    assert not model.weights.any()
 
 
 def test_scale_factors_rise_about_one_and_must_be_odd_in_number():

@@ -25,13 +25,13 @@ def alone(first, target):
 @pytest.mark.parametrize("spare_core", [False, True])
 def test_track_takes_a_file_footage_or_arrays(tmp_path, monkeypatch, spare_core):
     monkeypatch.setattr(sources, "has_spare_core", lambda: spare_core)
-    path = encode(tmp_path / "a.mkv", FRAMES)
+    path, threads = encode(tmp_path / "a.mkv", FRAMES), set(threading.enumerate())
     for source in (path, str(path), open_frames(path), FRAMES, iter(FRAMES)):
         assert [estimates[0] for estimates in track(source, box(0), "MOSSE")] == alone(0, 0)
     steps = list(track(path, np.array([box(2), box(2, 1)]), "MOSSE", start=2, end=4))
     assert [(step.number, list(step)) for step in steps] == [(2, [0, 1]), (3, [0, 1]), (4, [0, 1])]
     assert steps[1].time == pytest.approx(0.12) and np.array_equal(steps[1].frame, FRAMES[3])
-    assert "frames" not in [thread.name for thread in threading.enumerate()]
+    assert set(threading.enumerate()) <= threads
 
 
 def test_a_far_start_is_sought(tmp_path):

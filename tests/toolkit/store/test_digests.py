@@ -8,11 +8,11 @@ import pytest
 
 import vot_trackers
 from tests.support.workspaces import ROOT, python
-from vot_trackers.entry import loop
+from vot_trackers.entry import channels
 from vot_trackers.toolkit.store import digests
 
 NAMES = vot_trackers.names()
-READER = Path(*loop.read_image.__module__.split(".")[1:]).with_suffix(".py")
+READER = Path(*channels.read_image.__module__.split(".")[1:]).with_suffix(".py")
 WATCHED = """\
 import json, sys
 opened = []
