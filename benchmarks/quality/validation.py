@@ -36,7 +36,7 @@ def _show(row: str, spec: str, runs: list[Numbers], tracks: list[Track]) -> list
 
 
 def _cell(overlaps: Sequence[float], tracks: list[Track]) -> str:
-    return "{:.3f} ({:.2f} to {:.2f})".format(np.mean(overlaps), *interval(overlaps, [t.scene for t in tracks]))
+    return "{:.3f} ({:.2f} to {:.2f})".format(float(np.mean(overlaps)), *interval(overlaps, [t.scene for t in tracks]))
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -51,7 +51,7 @@ def main(argv: list[str] | None = None) -> None:
         unattended.main([*args.trackers, *data])
         return
     os.environ.setdefault(contestants.WEIGHTS, str(args.data.resolve().parent / "peers"))
-    specs = args.trackers or ["TIRCF", "TIRCF:interval=4", "lightfc", "nanotrack", "csrt"]
+    specs = args.trackers or ["TIRCF", "TIRCF:interval=8", "lightfc", "nanotrack", "csrt"]
     trackers, rows = {spec: contestants.create(spec) for spec in specs}, args.row or [*ROWS, "conditions", "restarts"]
     for row in rows:
         footage = recordings.validation(args.data, row if row in ROWS else "thermal")

@@ -44,7 +44,7 @@ def test_no_validation_scene_is_read(material):
 def test_the_examples_boxes_are_on_their_targets(material):
     hits = []
     for seed in range(60):
-        crops, boxes, _, present, _ = example(material, np.random.default_rng(seed))
+        crops, boxes, _, present = example(material, np.random.default_rng(seed))
         for crop, (x, y, w, h) in zip(crops[present > 0, 0], 32 * boxes[present > 0], strict=True):
             inside = crop[Box.around(48 + x, 48 + y, w / 3, h / 3).slices()]
             hits.append(abs(inside.mean() - np.median(crop)) > crop.std())

@@ -6,7 +6,7 @@ from vot_trackers.core.tracker import Estimate
 from vot_trackers.footage.stream import Exposure
 from vot_trackers.tracking.prompts import Target
 
-SURE = 0.7  # the confidence under which a box is doubtful
+SURE = 0.6  # the confidence under which a box is doubtful
 
 
 class Estimates(dict[Target, Estimate]):

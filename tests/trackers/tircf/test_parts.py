@@ -12,7 +12,7 @@ from vot_trackers.core.camera import Warp
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.levels import Levels
 from vot_trackers.trackers.tircf import geometry, network
-from vot_trackers.trackers.tircf.association import Distractor, associate, follow_distractors
+from vot_trackers.trackers.tircf.association import associate, is_taken
 from vot_trackers.trackers.tircf.matching import grey_template, match_near
 from vot_trackers.trackers.tircf.motion import Motion
 from vot_trackers.trackers.tircf.network import Answer, Candidate, Query
@@ -41,7 +41,7 @@ def test_the_desired_peak_is_a_gaussians_spectrum(x, y):
 
 
 def test_the_maps_become_boxes_and_odds():
-    maps = np.zeros((11, geometry.CELLS, geometry.CELLS), np.float32)
+    maps = np.zeros((7, geometry.CELLS, geometry.CELLS), np.float32)
     maps[0] = -20
     maps[0, 6, 8:10], maps[0, 2, 2], maps[3] = np.log([3, 1]), -1, 2  # The right side is half a box further out.
     first, second = network.candidates(Answer(Query(BOX, *4 * [None]), maps, None, None))
@@ -59,7 +59,7 @@ def test_the_motion_model_is_a_kalman_filter(seed, elapsed):
         spread = moved @ spread @ moved.T + elapsed * motion.miss * np.diag([P.wander, 0.1**2])
         state, error = moved @ state, random.uniform(0.02, 0.2)
         place = state[0] + complex(*random.normal(0, 3, 2))
-        gain = spread[0] / (spread[0, 0] + (P.measurement * error) ** 2)
+        gain = spread[0] / (spread[0, 0] + error**2)
         state, spread = state + gain * (place - state[0]), spread - np.outer(gain, spread[0])
         motion = motion.predict(Warp(), elapsed, P, 0.1).correct(place, error, P)
         assert (motion.place, motion.velocity) == pytest.approx(tuple(state))
@@ -72,23 +72,19 @@ def test_a_scene_that_expands_and_rolls_moves_the_box_but_keeps_its_size():
 
 
 def candidate(dx, odds):
-    return Candidate(BOX.moved(dx, 0), BOX.moved(dx, 0), odds, 0.04, 0.08, Answer(Query(BOX, *4 * [None]), None, None, None))
+    return Candidate(BOX.moved(dx, 0), odds, 0.04, 0.08, Answer(Query(BOX, *4 * [None]), None, None, None))
 
 
-def test_association_weighs_looks_distance_and_the_distractors_claims():
-    prior, near, further = Motion.at(BOX, P, 0.1), candidate(-4, 3), candidate(9, 3)
-    assert associate([further, near], prior, [], P).candidate is near
-    assert associate([better := candidate(9, 5), near], prior, [], P).candidate is better
-    assert associate([better, near], prior, [Distractor(better.place)], P).candidate is near
+def test_association_weighs_looks_and_distance():
+    prior, near = Motion.at(BOX, P, 0.1), candidate(-4, 3)
+    assert associate([candidate(9, 3), near], prior, 6, P).candidate is near
+    better = candidate(9, 5)
+    assert associate([better, near], prior, 6, P).candidate is better
 
 
-def test_a_distractor_is_followed_and_then_forgotten():
-    known = []
-    for time in range(15):
-        known = [each.predict(Warp(), 1) for each in known]
-        known = follow_distractors(known, [candidate(0, 5), candidate(50 - 2 * time, 2)], BOX, P)
-    assert len(known) == 1 and known[0].velocity == pytest.approx(-2, abs=0.05)
-    assert follow_distractors([known[0].predict(Warp(), P.memory)], [], BOX, P) == []
+def test_a_place_goes_to_the_target_whose_prediction_fits_it_best():
+    assert is_taken(BOX, BOX.moved(4, 0), [BOX.moved(2, 0)]) and not is_taken(BOX, BOX.moved(1, 0), [BOX.moved(2, 0)])
+    assert is_taken(BOX, None, [BOX.moved(2, 0)]) and not is_taken(BOX, None, [BOX.moved(9, 0)])
 
 
 @given(side=st.sampled_from([3, 5, 9]), contrast=st.floats(2, 60))

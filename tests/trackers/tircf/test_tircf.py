@@ -47,10 +47,13 @@ def test_keeps_a_target_that_stops_dead_and_sets_off_again(moving, speed):
     assert estimates[moving + 55].confidence > 0.6
 
 
-def test_repeated_frames_change_nothing():
-    frames = render([START.moved(2 * time, 0) for time in range(20)])
-    plain, frozen = (follow("TIRCF", clip, START) for clip in (frames, frames[:10] + [frames[9]] * 15 + frames[10:]))
-    assert frozen == plain[:9] + [plain[8]] * 15 + plain[9:]
+@pytest.mark.parametrize("missed", [15, 0])
+def test_the_box_waits_while_the_picture_is_frozen_and_then_catches_up(missed):
+    boxes = [START.moved(2 * time, 0) for time in range(14 + missed)]
+    frames = render(boxes)
+    estimates = follow("TIRCF", frames[:10] + [frames[9]] * 15 + frames[10 + missed :], START)
+    assert estimates[9:24] == [estimates[8]] * 15
+    assert min(e.box.overlap(box) for e, box in zip(estimates[24:], boxes[10 + missed :], strict=True)) > 0.8
 
 
 def test_confidence_stays_low_once_the_target_is_gone():

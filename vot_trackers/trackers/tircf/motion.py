@@ -18,6 +18,7 @@ class Motion(NamedTuple):
     covariance: float
     velocity_variance: float
     camera_shift: complex = 0j  # at the box, in the last frame
+    unseen: float = 0.0  # frames since the last trusted measurement
 
     @classmethod
     def at(cls, box: Box, parameters: Parameters, velocity_rate: float) -> "Motion":
@@ -42,21 +43,23 @@ class Motion(NamedTuple):
             self.covariance + elapsed * self.velocity_variance,
             self.velocity_variance + elapsed * velocity_rate**2 * self.miss,
             shift / elapsed,
+            self.unseen + elapsed,
         )
 
-    def correct(self, place: complex, error: float, parameters: Parameters) -> "Motion":
-        """Take in a measured centre, whose expected error is in sizes."""
-        innovation, variance = place - self.place, self.place_variance + (parameters.measurement * error) ** 2
+    def correct(self, place: complex, error: float, parameters: Parameters, trust: float = 1.0) -> "Motion":
+        """Take in a measured centre and its expected error, in sizes. `trust` is the chance that it is right."""
+        innovation, variance = place - self.place, self.place_variance + error**2
         gain, velocity_gain = self.place_variance / variance, self.covariance / variance
         miss = min(abs(innovation / self.box.side) ** 2 / 2, 1.0)
         return Motion(
             self.box.moved(gain * innovation.real, gain * innovation.imag),
             self.velocity + velocity_gain * innovation,
-            self.miss + parameters.miss_rate * (miss - self.miss),
+            self.miss + trust * parameters.miss_rate * (miss - self.miss),
             (1 - gain) * self.place_variance,
             (1 - gain) * self.covariance,
             self.velocity_variance - velocity_gain * self.covariance,
             self.camera_shift,
+            self.unseen * (1 - trust),
         )
 
 

@@ -16,7 +16,7 @@ from vot_trackers.trackers.tircf.geometry import CELLS, INPUTS, OUTPUTS, PLACES,
 
 MODEL = MODELS / "tircf.onnx"
 MOST_ODDS = 30.0  # either way
-_BATCH = 8  # crops in one call; more would leave the CPU's cache
+_BATCH = 16  # crops in one call; more would only take more memory
 _PEAKS, _FAINT = 3, -5.0  # candidates in a crop, and the odds under which there is no further one
 _CELLS = np.array([np.ones(CELLS**2), *(axis.ravel() for axis in np.meshgrid(PLACES, PLACES))], np.float32)
 _ROWS, _COLS = np.divmod(np.arange(CELLS**2), CELLS)
@@ -40,8 +40,7 @@ class Answer(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    box: Box  # as the start frame's box suggests
-    continued: Box  # as the recent boxes suggest
+    box: Box
     odds: float  # the natural logarithm of the odds that this is the target, by its looks alone
     centre_error: float  # expected, in sizes
     size_error: float  # expected, as a share
@@ -67,7 +66,9 @@ def ask(queries: Sequence[Query]) -> list[Answer]:
         batch = queries[start : start + _BATCH]
         # One crop is the common case, and needs no copy.
         columns = zip(INPUTS, zip(*(query[1:] for query in batch), strict=True), strict=True)
-        inputs = {name: np.array(parts) if len(parts) > 1 else parts[0][None] for name, parts in columns}
+        inputs: dict[str, Any] = {
+            name: np.array(parts) if len(parts) > 1 else parts[0][None] for name, parts in columns
+        }
         answers += map(Answer, batch, *_session().run(None, inputs))
     return answers
 
@@ -76,22 +77,18 @@ def candidates(answer: Answer) -> list[Candidate]:
     """The highest peaks of the scores. Each box is the mean over the cells around its peak, weighted by their odds."""
     maps, aim = answer.maps.reshape(-1, CELLS**2), answer.query.aim
     odds, values = np.exp(np.minimum(np.maximum(maps[0], -MOST_ODDS), MOST_ODDS)), np.concatenate([_CELLS, maps[1:]])
-    (x, y), found, free = aim.centre, [], odds
+    (x, y), free = aim.centre, odds
+    found: list[Candidate] = []
     for _ in range(_PEAKS):
         cell = free.argmax()
         if found and free[cell] < math.exp(_FAINT):
             break
         total, *sums = (values @ (free * _AROUND[cell])).tolist()
-        across, down, *means = (value / total for value in sums)
-        cell_place = x + across * aim.w, y + down * aim.h
-        box, continued = (_box(*cell_place, aim, *map(sides, part)) for part in (means[:4], means[6:]))
-        errors = math.exp(means[4] + USUAL_ERROR), math.exp(means[5] + USUAL_ERROR)
-        found.append(Candidate(box, continued, math.log(total), *errors, answer))
+        across, down, *distances, centre_error, size_error = (value / total for value in sums)
+        left, top, right, bottom = map(sides, distances)
+        w, h = max(left + right, 0.1) * aim.w, max(top + bottom, 0.1) * aim.h
+        box = Box.around(x + (across + (right - left) / 2) * aim.w, y + (down + (bottom - top) / 2) * aim.h, w, h)
+        errors = math.exp(centre_error + USUAL_ERROR), math.exp(size_error + USUAL_ERROR)
+        found.append(Candidate(box, math.log(total), *errors, answer))
         free = free * _BEYOND[cell]
     return found
-
-
-def _box(x: float, y: float, aim: Box, left: float, top: float, right: float, bottom: float) -> Box:
-    """From a place and its distances to the four sides, in the aim's width and height."""
-    w, h = max(left + right, 0.1) * aim.w, max(top + bottom, 0.1) * aim.h
-    return Box.around(x + (right - left) / 2 * aim.w, y + (bottom - top) / 2 * aim.h, w, h)

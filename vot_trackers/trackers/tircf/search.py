@@ -25,11 +25,10 @@ class Search:
         rows, cols = self._shape = _count(frame.height, box.h), _count(frame.width, box.w)
         self._step = frame.width / cols, frame.height / rows
         self._scenery = Excerpt(frame.patch(self._view, self._shape), slice(0, cols, 1), slice(0, rows, 1))
-        self._looks = 0
         self._visited = np.zeros(self._shape, np.float32)
         self._template = self._part(self._scenery, box)
 
-    def propose(self, frame: Frame, prediction: Box, count: int, reach: float, zoom) -> list[Box]:
+    def propose(self, frame: Frame, prediction: Box, count: int, reach: float) -> list[Box]:
         """Boxes around the best matches that lie beyond the prediction's own crop, and were not looked at lately."""
         merit = correlation(frame.patch(self._view, self._shape), self._template)
         across, down = self._step
@@ -48,10 +47,8 @@ class Search:
             _, best, _, (col, row) = cv2.minMaxLoc(merit)
             if best < -2:
                 break
-            box = Box.around((col + 0.5) * across, (row + 0.5) * down, *self._box.size)
-            part, factor = self._coarse(box.scaled(2, 2)).slices(), zoom ** (0, 0, 1, 0, -1)[self._looks % 5]
-            boxes.append(box.scaled(factor, factor))
-            self._looks += 1
+            boxes.append(Box.around((col + 0.5) * across, (row + 0.5) * down, *self._box.size))
+            part = self._coarse(boxes[-1].scaled(2, 2)).slices()
             merit[part], self._visited[part] = -np.inf, 1
         return boxes
 
@@ -82,4 +79,4 @@ def correlation(picture: Floats, template: Floats) -> Floats:
     variance = float(template.var()) + 1.0
     spread = cv2.sqrBoxFilter(picture, -1, size) - np.square(cv2.blur(picture, size))
     product = cv2.filter2D(picture, -1, template / (template.size * math.sqrt(variance)))
-    return product / np.sqrt(np.maximum(spread, variance / 4))
+    return np.asarray(product / np.sqrt(np.maximum(spread, variance / 4)))

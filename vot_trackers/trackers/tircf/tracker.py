@@ -13,14 +13,7 @@ from vot_trackers.core.tracker import Tracker
 from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.trackers.tircf import network
 from vot_trackers.trackers.tircf.appearance import Appearance, crops_around, still_crops
-from vot_trackers.trackers.tircf.association import (
-    SAME_OBJECT,
-    Choice,
-    Distractor,
-    associate,
-    follow_distractors,
-    is_taken,
-)
+from vot_trackers.trackers.tircf.association import SAME_OBJECT, Choice, associate, is_taken
 from vot_trackers.trackers.tircf.matching import grey_template, match_near
 from vot_trackers.trackers.tircf.motion import Motion, blended_size
 from vot_trackers.trackers.tircf.network import Candidate, Query
@@ -58,12 +51,13 @@ class Tircf(Tracker):
         self._study(frame)
         self._motion = Motion.at(box, self.parameters, options.velocity_rate)
         self._whole = scene.view.share_of(box) > 0.999
-        self._distractors: list[Distractor] = []
         self._seen_at = self._frame, scene.shots[-1].pose, box
         self._search: Search | None = None
         self._course: Motion | None = None  # while confirming, the one that the target was lost on
         self._grey: Floats | None = None  # while the network may rest
-        self._shift, self._stretch = 0j, (1.0, 1.0)  # of the reported box, towards the start frame's style
+        self._stretch = 1.0, 1.0  # of the reported box, which follows the outline faster than the crops do
+        self._steps = [1.0] * self.parameters.lag  # frames between the scene's shots
+        self._unpredicted = 0.0  # frames; the target moves on while the picture is frozen
         self.state, self._age, self._since = State.TRACKED, 0, 0
         self._odds = self._usual = self.parameters.usual
         # Targets that the user has put on one object may stay on it.
@@ -80,6 +74,8 @@ class Tircf(Tracker):
         boxes = [tracker.box for tracker in trackers]
         fresh = {scene for scene in {tracker._scene for tracker in trackers} if scene.advance(pixels, boxes)}
         active = [tracker for tracker in trackers if tracker._scene in fresh]
+        for tracker in trackers:
+            tracker._unpredicted += tracker._elapsed
         for tracker in active:
             tracker._predict()
         if active := [tracker for tracker in active if not tracker._match()]:
@@ -88,7 +84,7 @@ class Tircf(Tracker):
             choices = list(map(cls._associate, active, found, others))
             far = _find(active, list(map(cls._far, active, choices)))
             for tracker, near, more, own, choice in zip(active, found, far, others, choices, strict=True):
-                tracker._learn(tracker._associate(near + more, own) if tracker._search else choice, near)
+                tracker._learn(tracker._associate(near + more, own) if tracker._search else choice)
         return [tracker._confidence() for tracker in trackers]
 
     def _predict(self) -> None:
@@ -102,9 +98,10 @@ class Tircf(Tracker):
             self._opening = None
         if self._opening and covered(scene.new_graphics, self._first) > 0.5 / self._first.side:
             self._study(self._opening)
+        self._elapsed, self._unpredicted = self._unpredicted, 0.0
+        self._steps = [*self._steps, self._elapsed][-self.parameters.lag :]
         self._motion = self._motion.predict(scene.warp, self._elapsed, *model)
         self._course = self._course and self._course.predict(scene.warp, self._elapsed, *model)
-        self._distractors = [each.predict(scene.warp, self._elapsed) for each in self._distractors]
 
     def _match(self) -> bool:
         """Follow the target without the network, if that is not due and the grey levels match."""
@@ -117,27 +114,27 @@ class Tircf(Tracker):
         self._report()
         return True
 
+    def _sizes(self) -> list[Box]:
+        """The prediction and, after a step of the zoom, its zoomed box. The network's answer chooses between them."""
+        box, zoom = self._motion.box, self._scene.warp.zoom
+        return [box, box.scaled(zoom, zoom)] if abs(math.log(zoom)) > _ZOOM_STEP and self.options.size_gain else [box]
+
     def _near(self) -> list[Box]:
-        """The boxes that crops are cut around first. After a step of the zoom, the network chooses between sizes."""
-        aims, zoom = [self._motion.box], self._scene.warp.zoom
-        if abs(math.log(zoom)) > _ZOOM_STEP and self.options.size_gain:
-            aims.append(aims[0].scaled(zoom, zoom))
-        return aims + ([self._course.box] if self._course else [])
+        """The boxes that crops are cut around first."""
+        return self._sizes() + ([self._course.box] if self._course else [])
 
     def _far(self, choice: Choice) -> list[Box]:
-        if choice.odds >= self.parameters.sure:
+        if choice.odds >= self.parameters.sure and not self._course:
             return []
         self._search, reach = self._search or Search(*self._seen_at), self.options.search_reach
         self._seen_at = self._frame, *self._seen_at[1:]  # The search has kept what it needs of that frame.
-        return (
-            self._search.propose(self._frame, self._motion.box, self.parameters.proposals, reach, self.parameters.zoom)
-            if reach
-            else []
-        )
+        if not reach or (self._since > self.options.interval and self._age % self.options.interval > 1):
+            return []
+        return self._search.propose(self._frame, self._motion.box, self.parameters.proposals, reach)
 
     def _query(self, aim: Box) -> Query:
         (pixels, pose), shots = self._scene.shots[0], self._scene.shots
-        back = -self._motion.velocity * self._elapsed * (len(shots) - 1)
+        back = -self._motion.velocity * sum(self._steps[1 - len(shots) :]) * (len(shots) > 1)
         crops = crops_around(
             aim, self._frame, Frame(pixels, self._frame.levels), shots[-1].pose.inverse().then(pose), back
         )
@@ -153,21 +150,29 @@ class Tircf(Tracker):
         own = self._motion.box if self.state is State.TRACKED else None
 
         def amended(candidate: Candidate) -> Candidate:
+            odds = candidate.odds + self._allowance()
             if self._scene.view.share_of(candidate.box) < _IN_VIEW or is_taken(candidate.box, own, others):
-                return candidate._replace(odds=-network.MOST_ODDS)
-            candidate = candidate._replace(odds=candidate.odds + self.parameters.relative * (5 - self._usual))
-            if self._search and candidate.odds > self.parameters.accept:
-                scenery = self._search.scenery(self._frame, self._scene.shots[-1].pose, candidate.box)
-                return candidate._replace(odds=candidate.odds - self.parameters.scenery * scenery)
-            return candidate
+                odds = -network.MOST_ODDS
+            elif self._search and self.options.distractors and odds > self.parameters.accept:
+                odds -= self.parameters.scenery * self._search.scenery(
+                    self._frame, self._scene.shots[-1].pose, candidate.box
+                )
+            return candidate._replace(odds=odds)
 
-        return associate(map(amended, candidates), self._motion, self._distractors, self.parameters)
+        candidates, reach = list(map(amended, candidates)), self.options.search_reach
+        choice = associate(candidates, self._motion, reach, self.parameters)
+        if not self._course:
+            return choice
+        # A find is dropped for anything that the old course explains better.
+        rival = associate(candidates, self._course, reach, self.parameters)
+        other = not rival.candidate.box.overlap(self._motion.box) and rival.odds >= self.parameters.sure
+        return rival if other or choice.far or choice.odds < self.parameters.sure else choice
 
-    def _learn(self, choice: Choice, candidates: list[Candidate]) -> None:
+    def _learn(self, choice: Choice) -> None:
         parameters, options = self.parameters, self.options
         self._follow(choice)
-        self._grey, box, tracked = None, self._motion.box, self.state is State.TRACKED
-        if tracked:
+        self._grey, box = None, self._motion.box
+        if self.state is State.TRACKED:
             self._search = self._course = None
             self._seen_at, self._error = (self._frame, self._scene.shots[-1].pose, box), choice.candidate.centre_error
             if options.learning_rate and self._scene.view.share_of(box) > _UNCUT * self._whole:
@@ -175,23 +180,19 @@ class Tircf(Tracker):
                 self._appearance.learn(choice.candidate.answer, box, rate)
             if options.interval > 1:
                 self._grey = grey_template(self._frame, box)
-            self._usual += parameters.usual_rate * (
-                choice.odds - self.parameters.relative * (5 - self._usual) - self._usual
-            )
-        if options.distractors:
-            self._distractors = follow_distractors(self._distractors, candidates * tracked, box, parameters)
+            self._usual += parameters.usual_rate * (choice.odds - self._allowance() - self._usual)
         self._odds += parameters.confidence_rate * (max(choice.odds, parameters.accept) - self._odds)
         self._report()
 
     def _follow(self, choice: Choice) -> None:
         """Move the box by the choice, and change the state."""
         parameters, seen, state = self.parameters, choice.odds >= self.parameters.sure, self.state
+        if choice.prior is self._course:
+            self._motion, self._course, state = choice.prior, None, State.LOST
         if choice.far:
-            self._course, self._since, state = self._course or self._motion, 0, State.CONFIRMING
-            box = Box.around(*choice.candidate.box.centre, *choice.candidate.answer.query.aim.size)
+            self._course, self._since, state = self._motion, 0, State.CONFIRMING
+            box = Box.around(*choice.candidate.box.centre, *self._motion.box.size)
             self._motion = Motion.at(box, parameters, self.options.velocity_rate)
-        elif self._course and not seen:
-            self._motion, self._course, state = self._course, None, State.LOST
         elif choice.odds >= parameters.accept:
             self._correct(choice)
         else:
@@ -203,33 +204,28 @@ class Tircf(Tracker):
         self.state, self._since = state, self._since + 1
 
     def _correct(self, choice: Choice) -> None:
-        parameters, options, found, doubt = self.parameters, self.options, choice.candidate, self._doubt(choice)
-        place = complex(*found.continued.centre)
-        place += parameters.anchor * (found.place - place)
-        motion = self._motion.correct(place, found.centre_error * doubt**parameters.place_doubt, parameters)
-        box = Box.around(*motion.box.centre, *found.answer.query.aim.size)
+        parameters, options, found = self.parameters, self.options, choice.candidate
+        # A measurement's errors grow when its odds fall short of the target's usual ones.
+        doubt = math.sqrt(1 + math.exp(self._usual + self._allowance() - parameters.slack - choice.odds))
+        motion = self._motion.correct(found.place, found.centre_error * doubt, parameters, 1 / doubt)
+        nearest = min(self._sizes(), key=lambda size: abs(math.log(size.side / found.box.side)))
+        box = Box.around(*motion.box.centre, *nearest.size)
         if options.size_gain:
-            error = found.size_error / parameters.usual_error * doubt**parameters.size_doubt
-            measured = found.continued.scaled(
-                *blended_size(found.continued, found.box, 1, parameters.size_anchor, parameters.size_anchor)
+            error, free = found.size_error / parameters.usual_error * doubt, bool(options.aspect_gain)
+            across, down = blended_size(box, found.box, error, options.size_gain, options.aspect_gain)
+            back, _ = blended_size(
+                box, self._first.scaled(*2 * [box.side / self._first.side]), 1, 1, parameters.aspect_pull
             )
-            across, down = blended_size(box, measured, error, options.size_gain, options.aspect_gain)
-            box = self._resized(box, across, down if options.aspect_gain else None)
-            self._stretch = blended_size(
-                box, found.box, error, parameters.shown, parameters.shown * bool(options.aspect_gain)
-            )
-        self._shift = parameters.shown_place * (found.place - motion.place) / doubt**2
+            box = self._resized(box, across * back, down / back if free else None)
+            self._stretch = blended_size(box, found.box, error, parameters.shown, parameters.shown * free)
         self._motion = motion._replace(box=box)
 
-    def _doubt(self, choice: Choice) -> float:
-        """The factor by which a measurement's errors grow when its odds fall short of the target's usual ones."""
-        return math.sqrt(
-            1
-            + math.exp(self._usual + self.parameters.relative * (5 - self._usual) - self.parameters.slack - choice.odds)
-        )
+    def _allowance(self) -> float:
+        """The odds that are added to all candidates of a target that is hard to recognise at the best of times."""
+        return self.parameters.allowance * (self.parameters.usual - self._usual)
 
     def _report(self) -> None:
-        self.box = self._moved(self._motion.box.scaled(*self._stretch), self._shift.real, self._shift.imag)
+        self.box = self._resized(self._motion.box, *self._stretch)
         if self._whole and self.options.size_gain and self.options.aspect_gain:
             self.box = self.box.within(self._scene.view)
 

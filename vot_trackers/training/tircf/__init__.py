@@ -1,1 +1,1 @@
-"""Training TIRCF's network. `python -m vot_trackers.training.tircf` runs it; docs/training.md describes it."""
+"""Training TIRCF's network. `python -m vot_trackers.training.tircf` runs it; models/tircf.md describes it."""

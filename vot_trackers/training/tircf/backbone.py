@@ -1,6 +1,7 @@
 """Starting the network's backbone from MobileNetV2 as ImageNet has trained it."""
 
 import os
+from typing import Any
 
 import scipy.linalg
 import torch
@@ -38,7 +39,8 @@ def start_backbone(network: Network, grey: Tensor) -> None:
     load(network.stride4[4], *folded("blocks.0.0.conv_pw", "blocks.0.0.bn2"))
     *stem, first, second = network.stride4
     maps = whole = torch.nn.Sequential(*stem)(grey)
-    for name, block in zip(_BLOCKS, (first, second, network.down, *network.stride8, *network.stride16), strict=True):
+    blocks: list[Any] = [first, second, network.down, *network.stride8, *network.stride16]
+    for name, block in zip(_BLOCKS, blocks, strict=True):
         widen, spread, narrow = (
             folded(f"blocks.{name}.conv_{kind}", f"blocks.{name}.bn{n}")
             for n, kind in enumerate(("pw", "dw", "pwl"), 1)

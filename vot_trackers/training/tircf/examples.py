@@ -14,7 +14,7 @@ from numpy.random import Generator
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.frames import Excerpt
-from vot_trackers.core.types import Floats, Shape
+from vot_trackers.core.types import Floats, Pixels, Shape
 from vot_trackers.trackers.tircf.geometry import CONTEXT, CROP, PLACES
 from vot_trackers.training.tircf.material import Material
 from vot_trackers.training.tircf.scenes import MOMENTS, NEAR, Layer, Moment, sources
@@ -27,7 +27,6 @@ class Example(NamedTuple):
     boxes: Floats  # (moments, 4): the target's centre and size, in the box that the crop is cut around
     beliefs: Floats  # (moments, 4): the same, as the tracker believes them
     present: Floats  # (moments,)
-    attached: bool  # whether the belief moves with the target
 
 
 def example(material: Material, rng: Generator) -> Example:
@@ -67,7 +66,8 @@ def example(material: Material, rng: Generator) -> Example:
         crops, boxes = crops[..., ::-1], boxes * [-1, 1, 1, 1]
     if rng.random() < 0.1:
         crops, boxes = crops.swapaxes(2, 3), boxes[..., [1, 0, 3, 2]]
-    return Example(crops, *boxes.astype(np.float32), present.astype(np.float32), not (lag or decoy))
+    truth, beliefs = boxes.astype(np.float32)
+    return Example(crops, truth, beliefs, present.astype(np.float32))
 
 
 def _believed_step(step: complex, box: Box, rng: Generator) -> complex:
@@ -101,7 +101,7 @@ def _aim(index: int, moment: Moment, box: Box, rng: Generator) -> Box:
             places = rng.uniform(0, 1, (8, 2)) * (frame.width, frame.height)
             if moment.others and rng.random() < 0.7:
                 places = np.array([moment.others[rng.integers(len(moment.others))].centre])
-            options = [Box.around(*place, *box.size) for place in places]
+            options = [Box.around(x, y, *box.size) for x, y in places]
             box = max(options, key=lambda option: float(frame.patch(option, (4, 4)).std()))
     return box.moved(*shift * box.size).scaled(*np.exp(rng.normal(0, growth) + rng.normal(0, 0.6 * growth, 2)))
 
@@ -167,7 +167,7 @@ class Camera(NamedTuple):
         noise, blur = np.exp(rng.normal(0.2, 0.9)), rng.uniform(0.4, 1.1) * (rng.random() < 0.35)
         return cls(gain, np.exp(rng.normal(0, 0.25)), noise, blur, rng.random() < 0.08)
 
-    def spoil(self, planes: list[Floats], aim: Box, still: bool, rng: Generator) -> list[Floats]:
+    def spoil(self, planes: list[Pixels], aim: Box, still: bool, rng: Generator) -> list[Pixels]:
         rows, cols = planes[0].shape
         native = min(max(round(CONTEXT * aim.h), 8), rows), min(max(round(CONTEXT * aim.w), 8), cols)
         gamma, gain = self.gamma * np.exp(rng.normal(0, 0.12)), self.gain * np.exp(rng.normal(0, 0.15))

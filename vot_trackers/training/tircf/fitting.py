@@ -25,9 +25,10 @@ def fit(network: Network, material: Material, steps: int, checkpoint: Path, seed
     """Train up to step `steps`, from the checkpoint if there is one. A step's examples depend on its number alone."""
     network.to("cuda" if torch.cuda.is_available() else "cpu", memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimisers, done = _optimisers(network), 0
+    saved: list[torch.nn.Module | torch.optim.Optimizer] = [network, *optimisers]
     if checkpoint.exists():
         stored = torch.load(checkpoint, map_location="cpu")
-        for part, state in zip((network, *optimisers), stored["states"], strict=True):
+        for part, state in zip(saved, stored["states"], strict=True):
             part.load_state_dict(state)
         done = stored["step"]
     sums: Counter[str] = Counter()
@@ -44,7 +45,7 @@ def fit(network: Network, material: Material, steps: int, checkpoint: Path, seed
         sums.update({name: value.item() for name, value in parts.items()})
         if step % _SAVE == 0 or step == steps:
             draft = checkpoint.with_suffix(".draft")
-            torch.save({"step": step, "states": [part.state_dict() for part in (network, *optimisers)]}, draft)
+            torch.save({"step": step, "states": [part.state_dict() for part in saved]}, draft)
             draft.replace(checkpoint)
             means = "  ".join(f"{name} {total / (step - done):.3f}" for name, total in sums.items())
             print(f"step {step} of {steps}  {time.process_time() / 60:.1f} CPU minutes  {means}", flush=True)

@@ -20,7 +20,7 @@ def losses(network: Network, examples: list[Example], rng: Generator) -> dict[st
     def tensor(values: object) -> Tensor:
         return torch.from_numpy(np.array(values)).to(device)
 
-    crops, boxes, beliefs, present, attached = (np.array(part) for part in zip(*examples, strict=True))
+    crops, boxes, beliefs, present = (np.array(part) for part in zip(*examples, strict=True))
     count = len(examples)
     features, motion, course, spectrum = (
         part.unflatten(0, (count, MOMENTS)) for part in network.describe(tensor(crops).flatten(0, 1))
@@ -32,14 +32,14 @@ def losses(network: Network, examples: list[Example], rng: Generator) -> dict[st
     shares = rng.uniform(0.2, 1, (count, MOMENTS - 1, NEAR)) * (1 - np.eye(MOMENTS, NEAR)[1:])
     shares[:, :, 0] = 0.2 * rng.random((count, 1)) + 1e-3
     shares[rng.random((count, MOMENTS - 1)) < 0.08, 1:] = 0
-    shares = tensor((shares / shares.sum(axis=2, keepdims=True)).astype(np.float32))
+    mix = tensor((shares / shares.sum(axis=2, keepdims=True)).astype(np.float32))
     sampling = tensor([[geometry.template_weights(*box) for box in own] for own in learned.tolist()])
     templates = sampling @ features[:, :NEAR].flatten(3).transpose(2, 3)
     samples = torch.view_as_complex(spectrum[:, :NEAR].unflatten(-1, (-1, 2)))
     peaks = tensor([[geometry.desired_peak(x, y) for x, y, _, _ in own] for own in learned.tolist()])
     power = torch.view_as_real(samples).square().sum((2, 5))[:, :, None]
     recent, correlation, power = (
-        (shares.to(part.dtype) @ part.flatten(2)).view(-1, *part.shape[2:])
+        (mix.to(part.dtype) @ part.flatten(2)).view(-1, *part.shape[2:])
         for part in (templates, samples * peaks[:, :, None], power)
     )
     parts = torch.tensor([1, 1j], device=device).view(2, 1, 1, 1)
@@ -60,10 +60,7 @@ def losses(network: Network, examples: list[Example], rng: Generator) -> dict[st
         network.fourier.respond(spectrum, weights)[:, 0]
         - _gaussian(fine, believed, geometry.PEAK) * shown[:, None, None]
     )
-    return {
-        **_detection(maps, truth, there, believed, tensor(attached.repeat(MOMENTS - 1))),
-        "filter": 0.3 * misfit.square().sum((1, 2)).mean(),
-    }
+    return {**_detection(maps, truth, there), "filter": 0.3 * misfit.square().sum((1, 2)).mean()}
 
 
 def _gaussian(places: Tensor, truth: Tensor, spread: float) -> Tensor:
@@ -71,7 +68,7 @@ def _gaussian(places: Tensor, truth: Tensor, spread: float) -> Tensor:
     return (down[:, :, None] + across[:, None]).exp()
 
 
-def _detection(maps: Tensor, truth: Tensor, there: Tensor, believed: Tensor, attached: Tensor) -> dict[str, Tensor]:
+def _detection(maps: Tensor, truth: Tensor, there: Tensor) -> dict[str, Tensor]:
     """The cells compete with each other, and with "absent" at log odds 0. So scores are odds, in any crop alike."""
     places = maps.new_tensor(PLACES)
     wanted = _gaussian(places, truth, _SPREAD) + 1e-12
@@ -88,16 +85,12 @@ def _detection(maps: Tensor, truth: Tensor, there: Tensor, believed: Tensor, att
     shared = (torch.minimum(high, true_high) - torch.maximum(low, true_low)).clamp(0).prod(1)
     overlap = shared / ((high - low).clamp(0).prod(1) + size.prod(1) - shared)
     before, after = low - true_low, high - true_high
-    continued = cell.repeat(1, 2) + geometry.sides(values[:, 7:]) * cell.new_tensor([-1, -1, 1, 1])
-    centre, half = believed[example, :2], believed[example, 2:] / 2
-    departure = (continued - torch.cat([centre - half, centre + half], 1)).abs().sum(1)
     # The errors of centre and size are taken to follow Laplace distributions, whose log scales the network gives.
     errors = (torch.stack([(before + after) / 2, after - before], 1).abs() / size[:, None]).mean(2).detach()
-    scales = values[:, 5:7] + geometry.USUAL_ERROR
+    scales = values[:, 5:] + geometry.USUAL_ERROR
     return {
         "score": score.mean(),
         "overlap": 3 * (share * (1 - overlap)).sum(),
         "sides": 2 * (share * (before.abs() + after.abs()).sum(1)).sum(),
-        "continued": 3.5 * (share * attached[example] * departure).sum(),
         "errors": 0.15 * (share * (errors * (-scales).exp() + scales - geometry.USUAL_ERROR).sum(1)).sum(),
     }

@@ -61,7 +61,7 @@ class Network(nn.Module):
         self.course = _layer(3, 16, 5, 2)
         self.mix = _layer(2 * WIDTH + 2 * _INNER + 4 + 16 + 16, WIDTH, 1)
         self.head = nn.ModuleList([_layer(WIDTH, WIDTH, 3, 1, dilation) for dilation in (1, 2, 1)])
-        self.out = nn.Conv2d(WIDTH, 11, 1)
+        self.out = nn.Conv2d(WIDTH, 7, 1)
         self.fourier = Fourier()
 
     def forward(self, crops: Tensor, first: Tensor, recent: Tensor, weights: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -99,10 +99,7 @@ class Network(nn.Module):
         recent: Tensor,
         weights: Tensor,
     ) -> Tensor:
-        """For each cell: the log odds of the target's centre, the distances to its four sides, and two errors.
-
-        Four more distances give the box that continues the recent template, wherever that has drifted to.
-        """
+        """For each cell: the log odds of the target's centre, the distances to its four sides, and two errors."""
         counts = [_INNER, len(FIRST_CELLS) - _INNER, _INNER]
         cosines = torch.cat([first, recent], 1) @ features.reshape(-1, WIDTH, CELLS**2)
         inner, outer, later = cosines.view(-1, sum(counts), CELLS, CELLS).split(counts, 1)

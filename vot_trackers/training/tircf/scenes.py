@@ -115,7 +115,8 @@ def speck(material: Material, rng: Generator) -> list[Moment]:
 
 def bent(material: Material, rng: Generator) -> list[Moment]:
     """A photographed object, a boxed one in a thermal still or just a patch, bent together with its surroundings."""
-    kind, others = rng.random(), []
+    kind = rng.random()
+    others: list[Box] = []
     frame, box = _place(material, rng, kind > 0.9, _log_uniform(rng, 20, 80))
     if kind < 0.5:
         item = photograph(material, rng)
@@ -172,10 +173,11 @@ def _play(frame: Frame, box: Box, cast: list[Sprite], rng: Generator, fill: floa
             layers.append(Layer(posed, start.moved(shift.real, shift.imag).scaled(across, down), velocity * lag))
         tracks.append(layers)
     order, moments = rng.permutation(len(cast)), []
-    for index, layers in enumerate(zip(*tracks, strict=True)):
+    for index in range(MOMENTS):
+        layers = [track[index] for track in tracks]
         body = layers[0]
         label = body.box if fill == 1 else Box.around(*body.box.centre, *box.size)
-        drawn = [layers[number] for number in order] if index else list(layers[::-1])
+        drawn = [layers[number] for number in order] if index else layers[::-1]
         moments.append(
             Moment(frame, frame, Warp(), label, drawn, body, tuple(layer.box for layer in layers[1:]), True, body.step)
         )
@@ -197,7 +199,8 @@ def _place(material: Material, rng: Generator, thermal: bool, side: float) -> tu
         films = material.films[rng.choice(["thermal", "moving", "crowds", "tight"]) if thermal else "visible"]
         frames = films[rng.integers(len(films))].frames
         frame = frames[rng.integers(len(frames))]
-    return frame, Box.around(*rng.uniform(0.2, 0.8, 2) * (frame.width, frame.height), side, side)
+    x, y = rng.uniform(0.2, 0.8, 2) * (frame.width, frame.height)
+    return frame, Box.around(x, y, side, side)
 
 
 def _busiest(frame: Frame, box: Box, rng: Generator) -> Box:

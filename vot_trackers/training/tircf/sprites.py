@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.types import Floats
+from vot_trackers.core.types import Floats, Pixels
 from vot_trackers.training.tircf.material import Material
 
 # A pose is a vector: the angle, the shear, and then a 5x5 grid of displacements in object sizes.
@@ -53,7 +53,7 @@ class Sprite(NamedTuple):
         return sprite(self.grey, self.alpha * (along < depth))
 
 
-def sprite(grey: Floats, alpha: Floats) -> Sprite:
+def sprite(grey: Pixels, alpha: Pixels) -> Sprite:
     alpha[[0, -1]] = alpha[:, [0, -1]] = 0
     x, y, w, h = cv2.boundingRect((alpha > 0.45).view(np.uint8))
     return Sprite(grey, alpha, Box(x, y, w, h) if w else Box(0, 0, *grey.shape))
@@ -61,15 +61,14 @@ def sprite(grey: Floats, alpha: Floats) -> Sprite:
 
 def photograph(material: Material, rng: Generator) -> Sprite:
     number = rng.integers(len(material.tiles))
-    grey = cv2.copyMakeBorder(material.tiles[number], *4 * [_ROOM], cv2.BORDER_REPLICATE).astype(np.float32)
-    return sprite(grey, cv2.copyMakeBorder(material.masks[number], *4 * [_ROOM], cv2.BORDER_CONSTANT) / np.float32(255))
+    grey, mask = np.pad(material.tiles[number], _ROOM, "edge"), np.pad(material.masks[number], _ROOM)
+    return sprite(grey.astype(np.float32), mask / np.float32(255))
 
 
 def retoned(item: Sprite, level: float, texture: float) -> Sprite:
     """The object at another mean grey level, with its texture multiplied."""
-    return item._replace(
-        grey=(item.grey - cv2.mean(item.grey, (item.alpha > 0.5).view(np.uint8))[0]) * float(texture) + float(level)
-    )
+    mean = cv2.mean(item.grey, (item.alpha > 0.5).view(np.uint8))[0]
+    return item._replace(grey=np.asarray((item.grey - mean) * float(texture) + float(level)))
 
 
 def random_pose(rng: Generator, strength: float) -> Floats:
