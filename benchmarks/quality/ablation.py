@@ -18,9 +18,9 @@ PARTS = {
     "filter": ("thermal", "plain"),
     "learning_rate": ("thermal", "plain"),
     "motion_weight": ("thermal", "plain"),
-    "velocity_rate": ("thermal", "slow"),
-    "distractors": ("thermal", "slow"),
+    "velocity_rate": ("thermal", "plain"),
     "search_reach": ("thermal", "away"),
+    "distractors": ("thermal", "away"),
     "camera": ("thermal", "operator"),
     "graphics": ("thermal", "reticle"),
 }

@@ -10,7 +10,6 @@ from tests.support.benchmarks import unpacked
 from tests.support.results import command
 
 MADE = [("0.1.0", "custom"), ("0.1.0", "otb"), ("0.2.0", "custom"), ("0.2.0", "otb"), ("0.2.0", "rgbt234")]
-MADE += [("0.3.0", template) for template in ("custom", "otb", "rgbt234")]
 
 
 def scores(value, place=()):

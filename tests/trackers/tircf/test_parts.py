@@ -77,9 +77,15 @@ def candidate(dx, odds):
 
 def test_association_weighs_looks_and_distance():
     prior, near = Motion.at(BOX, P, 0.1), candidate(-4, 3)
-    assert associate([candidate(9, 3), near], prior, 6, P).candidate is near
+    assert associate([candidate(9, 3), near], prior, 5, 6, P).candidate is near
     better = candidate(9, 5)
-    assert associate([better, near], prior, 6, P).candidate is better
+    assert associate([better, near], prior, 5, 6, P).candidate is better
+
+
+def test_a_faint_find_is_taken_after_a_sudden_loss_but_not_after_a_gradual_one():
+    prior, gone, faint = Motion.at(BOX, P, 0.1), candidate(0, -5), candidate(60, 1)
+    faint = faint._replace(answer=Answer(Query(faint.box, *4 * [None]), None, None, None))
+    assert associate([gone, faint], prior, 5, 6, P).far and not associate([gone, faint], prior, -4, 6, P).far
 
 
 def test_a_place_goes_to_the_target_whose_prediction_fits_it_best():

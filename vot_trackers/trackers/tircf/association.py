@@ -1,7 +1,7 @@
 """Association: which candidate is the target, given its course and the other targets'."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from vot_trackers.core.box import Box
@@ -16,25 +16,29 @@ class Choice(NamedTuple):
     candidate: Candidate
     odds: float  # by its looks and its place together
     prior: Motion
-    far: bool  # whether it comes from another crop than the prediction's
+    far: bool  # whether the target has jumped off that course
 
 
-def associate(candidates: Iterable[Candidate], prior: Motion, reach: float, parameters: Parameters) -> Choice:
-    def weigh(candidate: Candidate) -> Choice:
-        squared = abs((candidate.place - prior.place) / prior.box.side) ** 2
-        own = squared / (prior.place_variance + parameters.gate**2)
-        # The target has either kept its course or jumped, which it does further the longer it has been unseen.
-        jump = parameters.jump + parameters.jump_slope * math.sqrt(squared) / (reach + prior.unseen)
-        cost = min(parameters.distance * math.log1p(own / 4), jump)
-        return Choice(
-            candidate,
-            candidate.odds - cost,
-            prior,
-            abs(complex(*candidate.answer.query.aim.centre) - prior.place) > 1e-6,
-        )
-
-    choices = (choice for choice in map(weigh, candidates) if not choice.far or choice.odds >= parameters.sure)
-    return max(choices, key=lambda choice: choice.odds)
+def associate(
+    candidates: Sequence[Candidate], prior: Motion, recent: float, reach: float, parameters: Parameters
+) -> Choice:
+    """The target has either kept its course or jumped. `recent` are its odds in the last frames."""
+    near, far = [], []
+    for candidate in candidates:
+        distance = abs(candidate.place - prior.place) / prior.box.side
+        keeping = parameters.distance * math.log1p(distance**2 / (prior.place_variance + parameters.gate**2) / 4)
+        jumping = parameters.jump + parameters.jump_slope * distance / (reach + prior.unseen)
+        choice = Choice(candidate, candidate.odds - min(keeping, jumping), prior, False)
+        if jumping < keeping:
+            far.append(choice._replace(far=True))
+        if keeping <= jumping or math.dist(candidate.answer.query.aim.centre, prior.box.centre) < 1e-6:
+            near.append(choice)
+    # Occlusions come gradually. A target that is gone from its course all at once is more likely somewhere else.
+    drop = recent - max(
+        (c.odds for c in near if not any(c.candidate is f.candidate for f in far)), default=parameters.accept
+    )
+    least = parameters.sure - parameters.abrupt * min(max(drop, 0), recent - parameters.accept)
+    return max([choice for choice in far if choice.odds >= least] + near, key=lambda choice: choice.odds)
 
 
 def is_taken(box: Box, own: Box | None, others: Iterable[Box]) -> bool:

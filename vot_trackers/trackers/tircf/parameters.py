@@ -47,9 +47,10 @@ class Parameters(Options):
     distance: float = option(2.0, 0.5, 5, "odds that a candidate loses for each e-fold of squared distance")
     jump: float = option(2.2, 1, 6, "odds that a jump off the course costs")
     jump_slope: float = option(1.5, 0, 4, "further odds that it costs for each `search_reach`")
+    abrupt: float = option(0.6, 0, 1, "share of a sudden fall of the odds by which a jump may be less than sure")
     accept: float = option(-4.5, -7, 2, "odds from which a candidate moves the box")
     sure: float = option(0.6, -2, 4, "odds from which the target counts as seen, and is learned")
-    scenery: float = option(5.0, 0, 10, "odds that a candidate loses if it was there while the target was elsewhere")
+    scenery: float = option(12.0, 0, 20, "odds that a candidate loses if it was there while the target was elsewhere")
     # Losing and finding
     patience: int = option(10, 1, 40, "frames after which a hidden target counts as lost")
     confirm: int = option(10, 1, 30, "frames in which a find must be seen before it is learned")

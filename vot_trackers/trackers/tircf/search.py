@@ -59,7 +59,7 @@ class Search:
         # Scenery keeps its place on the ground, and graphics keep theirs in the picture.
         places = (then for then in {pose.inverse().then(self._pose).box(box), box} if self._view.share_of(then) > 0.5)
         parts = (self._part(self._scenery, then) for then in places if not then.overlap(self._box))
-        return max([0.0, *(cv2.matchTemplate(now, part, cv2.TM_CCOEFF_NORMED).item() for part in parts)]) ** 2
+        return max([0.0, *(cv2.matchTemplate(now, part, cv2.TM_CCOEFF_NORMED).item() for part in parts)]) ** 4
 
     def _coarse(self, box: Box) -> Box:
         across, down = self._step

@@ -160,13 +160,23 @@ class Tircf(Tracker):
             return candidate._replace(odds=odds)
 
         candidates, reach = list(map(amended, candidates)), self.options.search_reach
-        choice = associate(candidates, self._motion, reach, self.parameters)
+        # A sudden loss speaks for a jump, and so does a jump just made, unless the course has left the frame.
+        course = self._course or self._motion
+        recent = self._usual if self._course and course.unseen < self.parameters.patience else self._odds
+        recent += (self.parameters.accept - recent) * (self._scene.view.share_of(course.box) < _UNCUT)
+        choice = associate(candidates, self._motion, recent, reach, self.parameters)
         if not self._course:
             return choice
         # A find is dropped for anything that the old course explains better.
-        rival = associate(candidates, self._course, reach, self.parameters)
-        other = not rival.candidate.box.overlap(self._motion.box) and rival.odds >= self.parameters.sure
-        return rival if other or choice.far or choice.odds < self.parameters.sure else choice
+        rival = associate(candidates, self._course, recent, reach, self.parameters)
+        other = not rival.candidate.box.overlap(self._motion.box) and rival.odds >= max(
+            self.parameters.sure, choice.odds - self.parameters.jump
+        )
+        return (
+            rival
+            if other or choice.far or (choice.odds < self.parameters.sure and rival.odds > choice.odds)
+            else choice
+        )
 
     def _learn(self, choice: Choice) -> None:
         parameters, options = self.parameters, self.options
@@ -197,6 +207,8 @@ class Tircf(Tracker):
             self._correct(choice)
         else:
             self._motion = self._motion._replace(velocity=self._motion.velocity * parameters.fade)
+        if state is State.CONFIRMING and not seen:
+            self._since = 0
         if seen and (state is not State.CONFIRMING or self._since >= parameters.confirm):
             state, self._since = State.TRACKED, 0
         elif state is not State.CONFIRMING:
