@@ -90,7 +90,7 @@ def test_cancelling_loses_no_work():
     engine, fresh, calls = BothWays(as_recording(FRAMES), "MOSSE"), BothWays(as_recording(FRAMES), "MOSSE"), count(1)
     total = work(fresh, prompts)
     while not engine.compute(prompts, lambda: next(calls) % 17 == 0):
-        assert engine.progress[0] == 17
+        assert 0 < engine.progress[0] < 2 * 17  # The other direction stops too, after the step that it is in.
         assert all((np.diff(own.numbers) == 1).all() for own in engine.tracks(prompts).values())
     assert next(calls) == total + 1 and state(engine, prompts) == state(fresh, prompts)
 

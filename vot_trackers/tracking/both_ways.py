@@ -6,8 +6,10 @@ prompts were made, and a correction costs only the two runs that leave from it. 
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import groupby, zip_longest
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,19 +96,29 @@ class BothWays:
         """Track what the prompts need and earlier calls have not done. False if it was cancelled, which loses nothing.
 
         If it can be cancelled, someone is watching: the newest prompts go first, and the runs to the film's end last.
+        The two directions then run side by side, and both call `cancelled` and `stepped`.
         """
 
         def turn(goal: Goal) -> tuple[int, ...]:
             endless = goal.open_ended and goal.run.step == FORWARDS
-            return (endless, -goal.run.edition, goal.run.step) if cancelled else (goal.run.step,)
+            return (endless, -goal.run.edition) if cancelled else ()
 
-        self.plan(prompts)
-        for _, goals in groupby(sorted(self._goals, key=turn), turn):
-            with closing(sweep(self.footage, self.numbers, list(goals), self._start)) as steps:
+        def complete(goals: list[Goal]) -> bool:
+            with closing(sweep(self.footage, self.numbers, goals, self._start)) as steps:
                 for _ in steps:
                     stepped()
-                    if cancelled and cancelled():
+                    if cancelled and (cancelled() or stopped.is_set()):
+                        stopped.set()
                         return False
+            return True
+
+        self.plan(prompts)
+        stopped = Event()
+        with ThreadPoolExecutor(2, "both ways") as pool:
+            for _, group in groupby(sorted(self._goals, key=turn), turn):
+                ways = [list(goals) for _, goals in groupby(sorted(group, key=_direction), _direction)]
+                if not all(list(pool.map(complete, ways) if cancelled else map(complete, ways))):
+                    return False
         return True
 
     def tracks(self, prompts: Iterable[tuple[Any, ...]]) -> dict[Target, Track]:
@@ -214,6 +226,10 @@ class BothWays:
         if finished:
             self._finished[stretch] = rows
         return rows
+
+
+def _direction(goal: Goal) -> int:
+    return goal.run.step
 
 
 def _divided(marks: list[tuple[int, Box | None]], length: int) -> Iterator[Stretch]:
