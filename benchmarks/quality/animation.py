@@ -38,7 +38,7 @@ def pictures(scene: str, name: str, zoom: float) -> Iterator[Pixels]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[2] / "docs/tircf.gif")
-    parser.add_argument("--scene", choices=NAMES, default="synthetic_crossing")
+    parser.add_argument("--scene", choices=NAMES, default="synthetic_approach")
     parser.add_argument("--tracker", default=catalog.DEFAULT, metavar="ID")
     parser.add_argument("--zoom", type=float, default=1.5, help="of the scene's 320x256 pixels (default: 1.5)")
     args = parser.parse_args()

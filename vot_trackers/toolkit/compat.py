@@ -78,7 +78,9 @@ def drop_experiment(stack: Stack, identifier: str) -> None:
 
 
 def set_report_index(workspace: Any, elements: list[Any]) -> None:
-    vars(workspace.report)["index"] = elements
+    """On a copy, since all workspaces whose `config.yaml` has no `report` share one default."""
+    report = vars(workspace)["report"] = copy.copy(workspace.report)
+    vars(report)["index"] = elements
 
 
 def altered_experiment(experiment: Experiment, **attributes: Any) -> Any:
