@@ -23,22 +23,22 @@ def associate(
     candidates: Sequence[Candidate], prior: Motion, recent: float, reach: float, parameters: Parameters
 ) -> Choice:
     """The target has either kept its course or jumped. `recent` are its odds in the last frames."""
-    near, far = [], []
+    on_course, beside, far = [], [], []
     for candidate in candidates:
         distance = abs(candidate.place - prior.place) / prior.box.side
         keeping = parameters.distance * math.log1p(distance**2 / (prior.place_variance + parameters.gate**2) / 4)
         jumping = parameters.jump + parameters.jump_slope * distance / (reach + prior.unseen)
         choice = Choice(candidate, candidate.odds - min(keeping, jumping), prior, False)
-        if jumping < keeping:
-            far.append(choice._replace(far=True))
-        if keeping <= jumping or math.dist(candidate.answer.query.aim.centre, prior.box.centre) < 1e-6:
-            near.append(choice)
+        if keeping <= jumping:
+            on_course.append(choice)
+            continue
+        far.append(choice._replace(far=True))
+        if math.dist(candidate.answer.query.aim.centre, prior.box.centre) < 1e-6:
+            beside.append(choice)  # In the prediction's own crop, one too faint for a jump may still pull the box.
     # Occlusions come gradually. A target that is gone from its course all at once is more likely somewhere else.
-    drop = recent - max(
-        (c.odds for c in near if not any(c.candidate is f.candidate for f in far)), default=parameters.accept
-    )
+    drop = recent - max((choice.odds for choice in on_course), default=parameters.accept)
     least = parameters.sure - parameters.abrupt * min(max(drop, 0), recent - parameters.accept)
-    return max([choice for choice in far if choice.odds >= least] + near, key=lambda choice: choice.odds)
+    return max([choice for choice in far if choice.odds >= least] + on_course + beside, key=lambda choice: choice.odds)
 
 
 def is_taken(box: Box, own: Box | None, others: Iterable[Box]) -> bool:
