@@ -88,8 +88,10 @@ def test_a_correction_tracks_only_its_own_stretch_and_gives_what_a_fresh_start_d
 def test_cancelling_loses_no_work():
     prompts = [*given(10, 30), *given(25, target=1)]
     engine, fresh, calls = BothWays(as_recording(FRAMES), "MOSSE"), BothWays(as_recording(FRAMES), "MOSSE"), count(1)
-    total = work(fresh, prompts)
-    while not engine.compute(prompts, lambda: next(calls) % 17 == 0):
+    total, steps = work(fresh, prompts), []
+    while not engine.compute(prompts, lambda: next(calls) % 17 == 0, lambda: steps.append(None)):
+        assert engine.progress[0] == len(steps)
+        steps.clear()
         assert 0 < engine.progress[0] < 2 * 17  # The other direction stops too, after the step that it is in.
         assert all((np.diff(own.numbers) == 1).all() for own in engine.tracks(prompts).values())
     assert next(calls) == total + 1 and state(engine, prompts) == state(fresh, prompts)
