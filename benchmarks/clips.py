@@ -11,10 +11,10 @@ from vot_trackers import Box
 from vot_trackers.core.grey import to_grey
 from vot_trackers.core.types import Pixels
 from vot_trackers.datasets.labels.groundtruth import Region
+from vot_trackers.datasets.labels.reader import read_marks
 from vot_trackers.datasets.layouts.finding import find_sequences
 from vot_trackers.footage import synthetic
-from vot_trackers.footage.opening import open_frames
-from vot_trackers.training.tircf.recordings import scene_of
+from vot_trackers.training.tircf.recordings import longest_stretch, read_crowd, read_frames, scene_of
 
 # A usable track of a crowd: its length in frames, and in pixels its least side and distance from the frame's edge.
 _SHORTEST, _LONGEST, _THINNEST, _MARGIN = 60, 300, 8, 2
@@ -71,20 +71,17 @@ def load(data: Path | None, wanted: Callable[[str], bool] = bool, length: int | 
 def _tracks(labels: Path, wanted: Callable[[str], bool], length: int | None) -> Iterator[Clip]:
     """Each object's longest unbroken stretch inside the frame."""
     folder = labels.resolve().parents[1]
-    rows = np.loadtxt(labels, delimiter=",", usecols=range(6), ndmin=2) - [1, 0, 1, 1, 0, 0]
-    names = {number: f"{folder.name}_{number:03.0f}" for number in np.unique(rows[:, 1])}
-    if not any(map(wanted, names.values())):
+    if not any(wanted(f"{folder.name}_{int(mark.track):03}") for mark in read_marks(labels)):
         return
-    frames = _grey(open_frames(folder / "video.mp4"))
-    corner, size, last = rows[:, 2:4], rows[:, 4:], np.array(frames[0].shape[::-1]) - 1
-    rows = rows[((corner >= _MARGIN) & (corner + size <= last - _MARGIN) & (size >= _THINNEST)).all(axis=1)]
-    rows = rows[rows[:, 0].argsort(kind="stable")]
-    for number, name in names.items():
-        track = rows[rows[:, 1] == number]
-        stretch = max(np.split(track, np.flatnonzero(np.diff(track[:, 0]) != 1) + 1), key=len)[:_LONGEST]
+    frames = read_frames(folder / "video.mp4")
+    last = np.array(frames[0].shape[::-1]) - 1
+    for number, track in read_crowd(labels, len(frames)).items():
+        name, corner, size = f"{folder.name}_{number:03}", track[:, :2], track[:, 2:]
+        inside = np.flatnonzero(((corner >= _MARGIN) & (corner + size <= last - _MARGIN) & (size >= _THINNEST)).all(1))
+        stretch = longest_stretch(inside)[:_LONGEST]
         if len(stretch) >= _SHORTEST and wanted(name):
-            kept = stretch[:length].tolist()
-            yield Clip(name, [frames[int(row[0])] for row in kept], [Box(*row[2:]) for row in kept])
+            kept = stretch[:length]
+            yield Clip(name, [frames[n] for n in kept], [Box(*box) for box in track[kept].tolist()])
 
 
 def _grey(frames: Iterable[Pixels]) -> list[Pixels]:

@@ -4,12 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from benchmarks import clips
 from vot_trackers.core.types import Pixels
-from vot_trackers.datasets.labels.groundtruth import bounds
-from vot_trackers.training.tircf.recordings import Boxes, is_validation
+from vot_trackers.training.tircf.recordings import Boxes, boxes_of, is_validation
 
 # The kinds of footage that are reported apart, and the sets that each is made of.
 ROWS = {"thermal": ("thermal", "moving"), "crowds": ("crowds",), "tight": ("tight",), "visible": ("visible",)}
@@ -22,7 +19,7 @@ class Track(NamedTuple):
 
 
 def track_of(clip: clips.Clip) -> Track:
-    return Track(clip.scene, clip.frames, np.array([bounds(box) if box else [np.nan] * 4 for box in clip.truth]))
+    return Track(clip.scene, clip.frames, boxes_of(clip.truth))
 
 
 def load(folders: Iterable[Path | None], wanted: Callable[[str], bool] = bool) -> Iterator[clips.Clip]:

@@ -1,7 +1,7 @@
 """The labelled recordings that TIRCF is trained and validated on, and the split between the two."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from vot_trackers.core.grey import to_grey
 from vot_trackers.core.types import Pixels
+from vot_trackers.datasets.labels.groundtruth import Region, bounds, read_groundtruth
+from vot_trackers.datasets.labels.reader import read_marks
 from vot_trackers.footage.opening import open_frames
 
 Boxes = NDArray[np.float64]  # a row of x, y, w, h for each frame; NaN where the target is absent
@@ -50,7 +52,10 @@ def read_set(folder: Path, validation: bool) -> Iterator[Recording]:
     for path in sorted(folder.iterdir()):
         if path.is_dir() and is_validation(path.name) == validation:
             frames = read_frames(next(path.glob("video.*"), path))
-            tracks = _crowd(path / "gt/gt.txt", len(frames)) if (path / "gt").is_dir() else [_single(path)]
+            if (path / "gt").is_dir():
+                tracks = list(read_crowd(path / "gt/gt.txt", len(frames)).values())
+            else:
+                tracks = [boxes_of(read_groundtruth(path / "groundtruth.txt"))]
             yield Recording(path.name, frames[: len(tracks[0])], tracks)
 
 
@@ -58,16 +63,18 @@ def read_frames(source: Path) -> list[Pixels]:
     return [to_grey(frame) for frame in open_frames(source)]
 
 
-def _single(folder: Path) -> Boxes:
-    rows = np.loadtxt(folder / "groundtruth.txt", delimiter=",")
-    corners = rows.reshape(len(rows), -1, 2)
-    return rows if rows.shape[1] == 4 else np.hstack([corners.min(axis=1), np.ptp(corners, axis=1)])
+def boxes_of(regions: Iterable[Region]) -> Boxes:
+    return np.array([bounds(region) if region else [np.nan] * 4 for region in regions], float)
 
 
-def _crowd(labels: Path, length: int) -> list[Boxes]:
-    rows = np.loadtxt(labels, delimiter=",", usecols=range(6)) - [1, 0, 1, 1, 0, 0]
-    rows = rows[rows[:, 0] < length]
-    numbers, owners = np.unique(rows[:, 1], return_inverse=True)
-    tracks = np.full((len(numbers), length, 4), np.nan)
-    tracks[owners, rows[:, 0].astype(int)] = rows[:, 2:]
-    return list(tracks)
+def read_crowd(labels: Path, length: int) -> dict[int, Boxes]:
+    """The tracks in a MOTChallenge file, by their numbers there."""
+    regions: dict[int, dict[int, Region]] = {}
+    for mark in read_marks(labels):
+        regions.setdefault(int(mark.track), {})[mark.frame] = mark.region
+    return {number: boxes_of(map(regions[number].get, range(length))) for number in sorted(regions)}
+
+
+def longest_stretch(numbers: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The longest run of successive frame numbers."""
+    return max(np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1), key=len)
