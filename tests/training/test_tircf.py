@@ -10,6 +10,7 @@ from tests.support.scenes import film, render
 from vot_trackers import Box
 from vot_trackers.numerics.networks import open_network
 from vot_trackers.trackers.tircf import geometry
+from vot_trackers.trackers.tircf.motion import Motion
 from vot_trackers.training.tircf import fitting
 from vot_trackers.training.tircf.examples import example
 from vot_trackers.training.tircf.fourier import Fourier
@@ -18,6 +19,8 @@ from vot_trackers.training.tircf.material import read_material
 from vot_trackers.training.tircf.mining import mine_tracks
 from vot_trackers.training.tircf.network import Network
 from vot_trackers.training.tircf.recordings import SETS, is_validation
+from vot_trackers.training.tircf.runs import Run
+from vot_trackers.training.tircf.takes import HORIZONS, Take
 
 
 @pytest.fixture(scope="module")
@@ -42,13 +45,28 @@ def test_no_validation_scene_is_read(material):
 
 
 def test_the_examples_boxes_are_on_their_targets(material):
+    samples = [sample for seed in range(60) for sample in example(material, np.random.default_rng(seed)).samples]
     hits = []
-    for seed in range(60):
-        crops, boxes, _, present = example(material, np.random.default_rng(seed))
-        for crop, (x, y, w, h) in zip(crops[present > 0, 0], 32 * boxes[present > 0], strict=True):
-            inside = crop[Box.around(48 + x, 48 + y, w / 3, h / 3).slices()]
-            hits.append(abs(inside.mean() - np.median(crop)) > crop.std())
-    assert np.mean(hits) > 0.7 and 0.8 < len(hits) / 300 < 0.95
+    for (crop, *_), (x, y, w, h) in ((sample.crops, 32 * sample.box) for sample in samples if sample.present == 1):
+        inside = crop[Box.around(48 + x, 48 + y, w / 3, h / 3).slices()]
+        hits.append(abs(inside.mean() - np.median(crop)) > crop.std())
+    assert np.mean(hits) > 0.7 and 0.7 < len(hits) / len(samples) < 0.95
+
+
+def test_a_mirrored_film_keeps_its_boxes_on_their_target(material):
+    film, mirrored = material.films["crowds"]
+    for number in 0, 39:
+        own, other = (f.frames[number].patch(Box(*f.tracks[0][number]), (9, 9)) for f in (film, mirrored))
+        assert np.allclose(own, other[:, ::-1], atol=0.01)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_course_that_is_taught_leads_to_the_target_by_the_measured_camera(material, seed):
+    take = Take(material, np.random.default_rng(seed))
+    now, later = 0, HORIZONS[1]
+    here, there = (Box(*take.scene.path[time]) for time in (now, later))
+    motion = Motion(here, take.step(now, later) / later).predict(take.warp(now, later), later)
+    assert motion.box.centre == pytest.approx(there.centre)
 
 
 def test_a_body_that_moves_alone_is_mined():
@@ -57,20 +75,25 @@ def test_a_body_that_moves_alone_is_mined():
     assert np.abs(track - boxes).max() <= 1
 
 
-def test_the_filter_answers_its_own_sample_with_the_desired_peak():
-    maps = 9 * torch.randn(1, geometry.FILTER_WIDTH, 24, 24, generator=torch.Generator().manual_seed(0))
-    spectrum = Fourier()(maps)
-    sample, taper = spectrum[0].numpy().view(np.complex64), np.sin(np.pi * (np.arange(24) + 0.01) / 24) / 24
-    assert np.allclose(sample, np.fft.fft2(maps[0].numpy() * np.outer(taper, taper))[:, : geometry.HALF], atol=1e-4)
+def test_the_filter_is_a_windowed_ridge_regression():
+    maps = 9 * torch.randn(2, geometry.FILTER_WIDTH, 24, 24, generator=torch.Generator().manual_seed(0))
+    fourier, taper = Fourier(), np.sin(np.pi * (np.arange(24) + 0.01) / 24) / 24
+    spectra, whole = fourier(maps), np.fft.fft2(maps.numpy() * np.outer(taper, taper))
+    sample = spectra[0].numpy().view(np.complex64)
+    assert np.allclose(sample, whole[0, :, : geometry.HALF], atol=1e-4)
     weights = geometry.solve_filter(sample * geometry.desired_peak(0.5, -0.25), (np.abs(sample) ** 2).sum(axis=0))
-    response = Fourier().respond(spectrum, torch.from_numpy(weights.view(np.float32))[None])[0, 0]
-    assert divmod(response.argmax().item(), 24) == (10, 16) and response.max() == pytest.approx(1, abs=0.15)
+    responses = fourier.respond(spectra, torch.from_numpy(weights.view(np.float32))[None])[:, 0].detach().numpy()
+    window = np.roll(np.pad(fourier.window.detach().numpy(), ((0, 0), (0, 13), (0, 13))), (-5, -5), (1, 2))
+    template = np.fft.irfft2(weights, axes=(2, 1)) * window
+    assert np.allclose(responses, np.fft.ifft2((whole * np.fft.fft2(template).conj()).sum(1)).real, atol=1e-4)
+    assert divmod(responses[0].argmax(), 24) == (10, 16)
 
 
 def test_training_lowers_the_loss_resumes_and_exports(material, tmp_path):
     def loss(network):
         rng = np.random.default_rng(9)
-        return sum(losses(network, [example(material, rng) for _ in range(8)], rng).values()).item()
+        examples, runs = [example(material, rng) for _ in range(8)], [Run(material, rng) for _ in range(8)]
+        return [sum(losses(network, examples, runs, rng).values()).item() for _ in range(3)][-1]
 
     torch.set_num_threads(1), torch.manual_seed(0)
     first, second = Network(), Network()

@@ -11,12 +11,13 @@ from vot_trackers import Box
 from vot_trackers.core.camera import Warp
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.levels import Levels
-from vot_trackers.trackers.tircf import geometry, network
-from vot_trackers.trackers.tircf.association import associate, is_taken
+from vot_trackers.trackers.tircf import geometry
+from vot_trackers.trackers.tircf.appearance import Appearance
+from vot_trackers.trackers.tircf.association import Candidate, associate, is_taken
 from vot_trackers.trackers.tircf.matching import grey_template, match_near
 from vot_trackers.trackers.tircf.motion import Motion
-from vot_trackers.trackers.tircf.network import Answer, Candidate, Query
-from vot_trackers.trackers.tircf.parameters import Parameters
+from vot_trackers.trackers.tircf.network import Reading
+from vot_trackers.trackers.tircf.parameters import Parameters, TircfOptions
 from vot_trackers.trackers.tircf.search import correlation
 
 BOX = Box(30, 45, 16, 22)
@@ -40,52 +41,71 @@ def test_the_desired_peak_is_a_gaussians_spectrum(x, y):
     assert np.abs(peak - wanted).max() < 0.05
 
 
-def test_the_maps_become_boxes_and_odds():
-    maps = np.zeros((7, geometry.CELLS, geometry.CELLS), np.float32)
-    maps[0] = -20
-    maps[0, 6, 8:10], maps[0, 2, 2], maps[3] = np.log([3, 1]), -1, 2  # The right side is half a box further out.
-    first, second = network.candidates(Answer(Query(BOX, *4 * [None]), maps, None, None))
-    across = geometry.PLACES[8:10] @ [0.75, 0.25]
-    assert first.box == pytest.approx((BOX.x + across * 16, BOX.y + geometry.PLACES[6] * 22, 24, 22), abs=1e-3)
-    assert (first.odds, second.odds) == pytest.approx((np.log(4), -1), abs=1e-4)
+@given(seed=st.integers(0, 99), clear=st.floats(0, 1), x=offsets)
+def test_the_filter_is_solved_from_the_weighted_mean_of_its_samples(seed, clear, x):
+    random, appearance = np.random.default_rng(seed), Appearance(BOX, filtered=True)
+    spectra = random.standard_normal((2, *geometry.FILTER_SHAPE), np.float32)
+    features, moved = np.ones((geometry.WIDTH, geometry.CELLS, geometry.CELLS), np.float32), BOX.moved(16 * x, 0)
+    for spectrum, box in zip(spectra, (BOX, moved), strict=True):
+        appearance.learn(reading()._replace(clear=clear, features=features, spectrum=spectrum), BOX, box, 0.04)
+    samples, weights = spectra.view(np.complex64), np.array([1, clear]) / (1 + clear)
+    peaks = np.array([geometry.desired_peak((box.centre[0] - BOX.centre[0]) / 16, 0) for box in (BOX, moved)])
+    sums = (np.tensordot(weights, part, 1) for part in (samples * peaks[:, None], (np.abs(samples) ** 2).sum(1)))
+    learned = appearance.query(Motion(BOX), None).filter.view(np.complex64)
+    assert np.allclose(learned, geometry.solve_filter(*sums), atol=1e-5)
 
 
-@given(seed=st.integers(0, 99), elapsed=st.floats(1, 5))
-def test_the_motion_model_is_a_kalman_filter(seed, elapsed):
-    random, motion = np.random.default_rng(seed), Motion.at(BOX, P, 0.1)
-    state, moved = np.array([motion.place, 0]), np.array([[1, elapsed], [0, 1]])
-    spread = np.diag([0, P.first_miss**2])
-    for _ in range(8):
-        spread = moved @ spread @ moved.T + elapsed * motion.miss * np.diag([P.wander, 0.1**2])
-        state, error = moved @ state, random.uniform(0.02, 0.2)
-        place = state[0] + complex(*random.normal(0, 3, 2))
-        gain = spread[0] / (spread[0, 0] + error**2)
-        state, spread = state + gain * (place - state[0]), spread - np.outer(gain, spread[0])
-        motion = motion.predict(Warp(), elapsed, P, 0.1).correct(place, error, P)
-        assert (motion.place, motion.velocity) == pytest.approx(tuple(state))
+def reading(odds=5, measured=(0, 0, 0, 0), change=(0, 0, 0, 0, 0, 0)):
+    return Reading(odds, odds, 1, measured, change, *4 * [None])
+
+
+@given(measured=st.tuples(*4 * [offsets]), gain=st.floats(0, 1), elapsed=st.floats(1, 5))
+def test_a_correction_is_in_the_boxs_own_sides_and_per_frame(measured, gain, elapsed):
+    x, y, across, down = change = np.multiply(measured, gain)
+    prior = Motion(BOX, 1 + 2j).predict(Warp(), elapsed)
+    assert prior.box == pytest.approx(BOX.moved(elapsed, 2 * elapsed)) and prior.unseen == elapsed
+    motion = prior.correct(reading(9, measured, [*change, 0.01, -0.02]))
+    assert motion.box == pytest.approx(prior.box.moved(16 * x, 22 * y).scaled(np.exp(across), np.exp(down)))
+    assert motion.velocity == pytest.approx(1 + 2j + (0.16 - 0.44j) / elapsed) and motion.unseen < 0.001
+
+
+@given(measured=st.tuples(*4 * [offsets]))
+def test_the_gains_reach_from_no_change_to_the_whole_measured_one(measured):
+    seen = reading(9, measured, [0, 0, 0.02, -0.05, 0.01, 0.01])
+    none, whole = (
+        Motion(BOX).correct(seen, TircfOptions(size_gain=gain, aspect_gain=gain, velocity_rate=gain)) for gain in (0, 1)
+    )
+    assert none.box == pytest.approx(BOX) and none.velocity == 0
+    assert whole.box.size == pytest.approx(Candidate(Motion(BOX), seen).box.size)
+    assert whole.velocity == pytest.approx(complex(16 * measured[0], 22 * measured[1]))
 
 
 def test_a_scene_that_expands_and_rolls_moves_the_box_but_keeps_its_size():
     warp = Warp(1.05 * 1j**0.1, 3 - 2j)
-    box = Motion.at(BOX, P, 0.1).predict(warp, 1, P, 0.1).box
+    box = Motion(BOX).predict(warp, 1).box
     assert box.size == BOX.size and box.centre == pytest.approx(warp.box(BOX).centre)
 
 
+def test_a_step_of_the_zoom_scales_the_box_and_is_no_growth_of_the_target():
+    warp = Warp(1.6, -30 - 20j)
+    motion = Motion(BOX).predict(warp, 1)
+    assert motion.box == pytest.approx(warp.box(BOX)) and np.allclose(motion.cues(BOX), 0)
+
+
 def candidate(dx, odds):
-    return Candidate(BOX.moved(dx, 0), odds, 0.04, 0.08, Answer(Query(BOX, *4 * [None]), None, None, None))
+    return Candidate(Motion(BOX.moved(dx, 0)), reading(odds), far=bool(dx))
 
 
 def test_association_weighs_looks_and_distance():
-    prior, near = Motion.at(BOX, P, 0.1), candidate(-4, 3)
-    assert associate([candidate(9, 3), near], prior, 5, 6, P).candidate is near
-    better = candidate(9, 5)
-    assert associate([better, near], prior, 5, 6, P).candidate is better
+    near, close, distant = candidate(0, 0), candidate(40, 6), candidate(200, 7)
+    assert associate(near, [distant, close], Motion(BOX), 0, 6, P).prior is close.prior
+    assert not associate(candidate(0, 5), [distant, close], Motion(BOX), 0, 6, P).far
 
 
 def test_a_faint_find_is_taken_after_a_sudden_loss_but_not_after_a_gradual_one():
-    prior, gone, faint = Motion.at(BOX, P, 0.1), candidate(0, -5), candidate(60, 1)
-    faint = faint._replace(answer=Answer(Query(faint.box, *4 * [None]), None, None, None))
-    assert associate([gone, faint], prior, 5, 6, P).far and not associate([gone, faint], prior, -4, 6, P).far
+    faint = candidate(60, P.found + P.jump)
+    sudden, gradual = (associate(candidate(0, -5), [faint], Motion(BOX), odds, 6, P) for odds in (6, -4))
+    assert sudden.far and not gradual.far
 
 
 def test_a_place_goes_to_the_target_whose_prediction_fits_it_best():

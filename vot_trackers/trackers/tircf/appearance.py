@@ -6,19 +6,21 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.camera import Warp
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.types import Floats
-from vot_trackers.trackers.tircf import geometry, network
+from vot_trackers.numerics.simd import kernel
+from vot_trackers.trackers.tircf import geometry
 from vot_trackers.trackers.tircf.geometry import (
     CONTEXT,
     CROP,
     FILTER_SHAPE,
-    FILTER_WIDTH,
     FINE_CELLS,
     FIRST_CELLS,
     HALF,
+    REGULARISATION,
     TEMPLATE_CELLS,
     WIDTH,
 )
-from vot_trackers.trackers.tircf.network import Answer, Query
+from vot_trackers.trackers.tircf.motion import Motion
+from vot_trackers.trackers.tircf.network import Query, Reading
 
 
 def still_crops(frame: Frame, aim: Box) -> Floats:
@@ -29,35 +31,57 @@ def still_crops(frame: Frame, aim: Box) -> Floats:
 def crops_around(aim: Box, frame: Frame, earlier: Frame, warp: Warp, back: complex) -> Floats:
     """`warp` leads from the frame to the earlier one, and `back` from there to where the target should have been."""
     region = aim.scaled(CONTEXT, CONTEXT)
-    ground = warp.box(region)
-    regions = (frame, region), (earlier, ground), (earlier, ground.moved(back.real, back.imag))
-    return np.array([source.patch(part, (CROP, CROP)) for source, part in regions])
+    ground, shape = warp.box(region), (CROP, CROP)
+    excerpt = earlier.excerpt(ground, shape, 1 + 2 * abs(back.real) / ground.w, 1 + 2 * abs(back.imag) / ground.h)
+    before = (excerpt.patches(part, shape) for part in (ground, ground.moved(back.real, back.imag)))
+    return np.concatenate([frame.patch(region, shape)[None], *before])
 
 
 class Appearance:
-    def __init__(self, frame: Frame, box: Box, filtered: bool) -> None:
-        """Learn from the start frame."""
+    """It knows nothing until it has learned from a reading of the start frame."""
+
+    def __init__(self, start: Box, filtered: bool) -> None:
+        self._start, self._filtered, self._samples = start, filtered, 0.0
         self._first = np.zeros((len(FIRST_CELLS), WIDTH), np.float32)
         self._recent = np.zeros((TEMPLATE_CELLS**2, WIDTH), np.float32)
-        self._filter, self._filtered = np.zeros(FILTER_SHAPE, np.float32), filtered
-        self._correlation = np.zeros((FILTER_WIDTH, HALF, FINE_CELLS), np.complex64)
-        self._power = np.zeros((HALF, FINE_CELLS), np.float32)
-        (answer,) = network.ask([self.query(box, still_crops(frame, box))])
-        self._first = answer.features.reshape(WIDTH, -1).T[FIRST_CELLS]
-        self.learn(answer, box, 1.0)
+        self._filter, self._correlation = np.zeros((2, *FILTER_SHAPE), np.float32)
+        self._power = np.zeros(HALF * FINE_CELLS, np.float32)
 
-    def query(self, aim: Box, crops: Floats) -> Query:
-        return Query(aim, crops, self._first, self._recent, self._filter)
+    def query(self, prior: Motion, crops: Floats) -> Query:
+        return Query(crops, self._first, self._recent, self._filter, prior.cues(self._start), prior.memory)
 
-    def learn(self, answer: Answer, box: Box, rate: float) -> None:
-        """Move the recent template and the filter's sums towards those of the target in this box."""
-        aim = answer.query.aim
+    def learn(self, reading: Reading, aim: Box, box: Box, rate: float) -> None:
+        """Take in the target in `box`, from the crop around `aim`. The first 1 / `rate` samples weigh alike."""
+        features, weight = reading.features.reshape(WIDTH, -1).T, reading.clear
+        if not self._samples:
+            self._first, weight = features[FIRST_CELLS], 1.0
+        self._samples += weight
+        share = weight * max(rate, 1 / self._samples)
         x, y = (box.centre[0] - aim.centre[0]) / aim.w, (box.centre[1] - aim.centre[1]) / aim.h
         weights = geometry.template_weights(x, y, box.w / aim.w, box.h / aim.h)
-        self._recent = (1 - rate) * self._recent + (rate * weights) @ answer.features.reshape(WIDTH, -1).T
+        self._recent = (1 - share) * self._recent + (share * weights) @ features
         if self._filtered:
-            squares = np.einsum("crk,crk->rk", answer.spectrum, answer.spectrum)
-            self._power += rate * (squares[:, ::2] + squares[:, 1::2] - self._power)
-            self._correlation *= 1 - rate
-            self._correlation += answer.spectrum.view(np.complex64) * (rate * geometry.desired_peak(x, y))
-            self._filter = geometry.solve_filter(self._correlation, self._power).view(np.float32)
+            peak = geometry.desired_peak(x, y).view(np.float32)
+            self._filter = _learn_filter(self._correlation, self._power, reading.spectrum, peak, np.float32(share))
+
+
+@kernel
+def _learn_filter(correlation: Floats, power: Floats, spectrum: Floats, peak: Floats, share: np.float32) -> Floats:
+    """Move the filter's two sums towards a sample's, and return what `geometry.solve_filter` gives for them."""
+    samples, peak = spectrum.reshape(len(spectrum), -1), peak.ravel()
+    weights, gains = np.empty_like(correlation), np.zeros_like(power)
+    for sample in samples:
+        for k in range(len(power)):
+            gains[k] += sample[2 * k] ** 2 + sample[2 * k + 1] ** 2
+    for k in range(len(power)):
+        power[k] += share * (gains[k] - power[k])
+        gains[k] = 1 / (power[k] + REGULARISATION)
+    for n in range(len(samples)):
+        sample, sums, solved = samples[n], correlation[n].ravel(), weights[n].ravel()
+        for k in range(len(power)):
+            real, imaginary, a, b = sample[2 * k], sample[2 * k + 1], peak[2 * k], peak[2 * k + 1]
+            first = sums[2 * k] + share * (real * a - imaginary * b - sums[2 * k])
+            second = sums[2 * k + 1] + share * (real * b + imaginary * a - sums[2 * k + 1])
+            sums[2 * k], sums[2 * k + 1] = first, second
+            solved[2 * k], solved[2 * k + 1] = gains[k] * first, gains[k] * second
+    return weights

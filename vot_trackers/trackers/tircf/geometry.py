@@ -7,19 +7,21 @@ import numpy as np
 
 from vot_trackers.core.types import Complexes, Floats
 
-INPUTS, OUTPUTS = ("crops", "first", "recent", "filter"), ("maps", "features", "spectrum")
+INPUTS = "crops", "first", "recent", "filter", "cues", "memory"
+OUTPUTS = "reading", "next_memory", "scores", "features", "spectrum"
 CROP = 96  # pixels along a crop's side, whatever the box's proportions
 CONTEXT = 3  # a crop's width and height, in those of the box that it is cut around
 CELLS = 12  # along the side of the maps of scores and boxes
 FINE_CELLS = 24  # along the side of the correlation filter
 TEMPLATE_CELLS = 5  # along the side of a template, from one edge of the box to the other
-USUAL_ERROR = -2.5  # the log of a box's error, in boxes, that the network's output of 0 stands for
 WIDTH = 48  # channels of a template
 FILTER_WIDTH = 16  # channels of the filter
 HALF = FINE_CELLS // 2 + 1  # rows of a spectrum
-FILTER_SHAPE = 2, FILTER_WIDTH, HALF, 2 * FINE_CELLS
+FILTER_SHAPE = FILTER_WIDTH, HALF, 2 * FINE_CELLS
+CUES = 7  # numbers that describe the prediction
+MEMORY_SHAPE = 3, 21  # running means at three rates. The last two mark the start, and a find by the search.
 PEAK = 0.11  # deviation of the filter's desired peak, in boxes
-_REGULARISATION = 0.05  # added to the features' power
+REGULARISATION = 0.05  # added to the features' power
 
 # The cells' places along one axis, in boxes from the crop's centre.
 PLACES = ((np.arange(CELLS) / CELLS + 0.5 / CROP - 0.5) * CONTEXT).astype(np.float32)
@@ -29,7 +31,6 @@ FIRST_CELLS = np.r_[np.flatnonzero(_RINGS <= 2), np.flatnonzero((_RINGS > 2) & (
 _STEPS = np.linspace(-0.5, 0.5, TEMPLATE_CELLS, dtype=np.float32)
 _FREQUENCIES = np.fft.fftfreq(FINE_CELLS, CONTEXT / FINE_CELLS)  # per box
 _FINE = 64  # steps in a box to which places are rounded, so that their weights can be kept
-_PARTS = np.array([1, 1j], np.complex64).reshape(2, 1, 1, 1)
 
 
 def template_weights(x: float, y: float, w: float, h: float) -> Floats:
@@ -43,13 +44,9 @@ def desired_peak(x: float, y: float) -> Complexes:
     return _gaussian(round(y * 2 * _FINE))[:HALF, None] * _gaussian(round(x * 2 * _FINE))
 
 
-def solve_filter(correlation: Any, power: Any, parts: Any = _PARTS) -> Any:
-    """The ridge regression from all shifts of the samples to the desired peak, frequency by frequency.
-
-    It gives the filter's conjugate, and i times that. Multiplied as real numbers with a spectrum, these give the terms
-    of the complex product's real part and of its imaginary part.
-    """
-    return correlation * (parts / (power + _REGULARISATION))
+def solve_filter(correlation: Any, power: Any) -> Any:
+    """The ridge regression from all shifts of the samples to the desired peak, frequency by frequency."""
+    return correlation * (1 / (power + REGULARISATION))
 
 
 @lru_cache(4096)
@@ -62,8 +59,3 @@ def _samples(centre: int, length: int) -> Floats:
 def _gaussian(centre: int) -> Complexes:
     exponent = 2j * np.pi * _FREQUENCIES * (centre / (2 * _FINE) + CONTEXT / 2) - 2 * (np.pi * PEAK * _FREQUENCIES) ** 2
     return (np.sqrt(2 * np.pi) * PEAK * FINE_CELLS / CONTEXT * np.exp(exponent)).astype(np.complex64)
-
-
-def sides(outputs: Any) -> Any:
-    """The network's four outputs as distances, in boxes, from their cell to the left, top, right and bottom."""
-    return 0.5 + 0.25 * outputs

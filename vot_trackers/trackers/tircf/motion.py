@@ -1,71 +1,82 @@
-"""The motion model: a Kalman filter of constant velocity over the ground, whose noise follows its own misses."""
+"""The motion model: constant velocity over the ground. The network says how far each measurement corrects it."""
 
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from vot_trackers.core.box import Box
 from vot_trackers.core.camera import Warp
-from vot_trackers.trackers.tircf.parameters import Parameters
+from vot_trackers.core.types import Floats
+from vot_trackers.trackers.tircf.geometry import MEMORY_SHAPE
+from vot_trackers.trackers.tircf.network import Reading
+from vot_trackers.trackers.tircf.parameters import TircfOptions
+
+_STARTED, _FOUND = np.eye(MEMORY_SHAPE[1], dtype=np.float32)[-2:, None].repeat(MEMORY_SHAPE[0], 1)
+_ZOOM_STEP = 0.1  # the log of a zoom between two frames that no travelling camera gives
+_LEARNED = TircfOptions()  # the gains at which the network's corrections hold as they are
 
 
 class Motion(NamedTuple):
-    """Places and velocities are complex, in pixels. Both axes share the variances, which are in squared sizes."""
+    """Places and velocities are complex, in pixels."""
 
     box: Box
-    velocity: complex  # per frame
-    miss: float  # the mean squared miss of a prediction, along one axis
-    place_variance: float
-    covariance: float
-    velocity_variance: float
-    camera_shift: complex = 0j  # at the box, in the last frame
-    unseen: float = 0.0  # frames since the last trusted measurement
-
-    @classmethod
-    def at(cls, box: Box, parameters: Parameters, velocity_rate: float) -> "Motion":
-        miss = parameters.first_miss**2
-        return cls(box, 0j, miss, 0.0, 0.0, miss if velocity_rate else 0.0)
+    velocity: complex = 0j  # per frame
+    memory: Floats = _STARTED  # the network's, of its earlier readings
+    camera_shift: complex = 0j  # at the box, per frame
+    zoom: float = 1.0  # the product of the zoom's steps since the start
+    jerk: complex = 0j  # the last change of that
+    elapsed: float = 1.0  # frames since the last prediction
+    unseen: float = 0.0  # frames since the target last showed
 
     @property
     def place(self) -> complex:
         return complex(*self.box.centre)
 
-    def predict(self, camera: Warp, elapsed: float, parameters: Parameters, velocity_rate: float) -> "Motion":
-        """The box keeps its size: a scene that expands may be a zoom, or a camera that travels with the target."""
-        shift, velocity = camera.shift(self.place), self.velocity * camera.factor
-        step = shift + elapsed * velocity
-        jerk = parameters.camera_doubt * abs(shift / elapsed - self.camera_shift) / self.box.side
-        carried = elapsed * (2 * self.covariance + elapsed * self.velocity_variance)
-        return Motion(
-            self.box.moved(step.real, step.imag),
-            velocity,
-            self.miss,
-            self.place_variance + carried + elapsed * parameters.wander * self.miss + jerk**2,
-            self.covariance + elapsed * self.velocity_variance,
-            self.velocity_variance + elapsed * velocity_rate**2 * self.miss,
-            shift / elapsed,
-            self.unseen + elapsed,
+    def predict(self, camera: Warp, elapsed: float) -> "Motion":
+        """Only a step of the zoom changes the size. A scene also expands when the camera travels with the target."""
+        shift, velocity = camera.shift(self.place) / elapsed, self.velocity * camera.factor
+        step = elapsed * (shift + velocity)
+        box, zoom, jerk = self.box.moved(step.real, step.imag), self.zoom, shift - self.camera_shift
+        if abs(math.log(camera.zoom)) > _ZOOM_STEP:
+            box, zoom, jerk = box.scaled(camera.zoom, camera.zoom), zoom * camera.zoom, 0j
+        return Motion(box, velocity, self.memory, shift, zoom, jerk, elapsed, self.unseen + elapsed)
+
+    def jumped(self, box: Box) -> "Motion":
+        """The target may be anywhere near this box."""
+        return Motion(box, self.velocity, _FOUND, self.camera_shift, self.zoom)
+
+    def matched(self, place: complex, velocity_rate: float) -> "Motion":
+        """The target was seen here without the network."""
+        miss = place - self.place
+        velocity = self.velocity + velocity_rate * miss / max(self.elapsed, 1)
+        return self._replace(box=self.box.moved(miss.real, miss.imag), velocity=velocity, unseen=0.0)
+
+    def cues(self, start: Box) -> Floats:
+        (w, h), velocity, jerk = self.box.size, self.velocity, self.jerk
+        logarithms = map(math.log, (w / self.zoom / start.w, h / self.zoom / start.h, self.elapsed))
+        return np.array([velocity.real / w, velocity.imag / h, jerk.real / w, jerk.imag / h, *logarithms], np.float32)
+
+    def correct(self, reading: Reading, options: TircfOptions = _LEARNED) -> "Motion":
+        (x, y, across, down, faster_x, faster_y), whole = reading.change, reading.measured
+        size = _geared(across + down, whole[2] + whole[3], options.size_gain, _LEARNED.size_gain)
+        aspect = _geared(across - down, whole[2] - whole[3], options.aspect_gain, _LEARNED.aspect_gain)
+        aspect *= bool(options.size_gain)
+        w, h = self.box.size
+        faster = complex(
+            w * _geared(faster_x, whole[0], options.velocity_rate, _LEARNED.velocity_rate),
+            h * _geared(faster_y, whole[1], options.velocity_rate, _LEARNED.velocity_rate),
+        )
+        return self._replace(
+            box=self.box.moved(x * w, y * h).scaled(math.exp((size + aspect) / 2), math.exp((size - aspect) / 2)),
+            velocity=self.velocity + faster / max(self.elapsed, 1),
+            memory=reading.memory,
+            unseen=self.unseen / (1 + math.exp(reading.odds)),
         )
 
-    def correct(self, place: complex, error: float, parameters: Parameters, trust: float = 1.0) -> "Motion":
-        """Take in a measured centre and its expected error, in sizes. `trust` is the chance that it is right."""
-        innovation, variance = place - self.place, self.place_variance + error**2
-        gain, velocity_gain = self.place_variance / variance, self.covariance / variance
-        miss = min(abs(innovation / self.box.side) ** 2 / 2, 1.0)
-        return Motion(
-            self.box.moved(gain * innovation.real, gain * innovation.imag),
-            self.velocity + velocity_gain * innovation,
-            self.miss + trust * parameters.miss_rate * (miss - self.miss),
-            (1 - gain) * self.place_variance,
-            (1 - gain) * self.covariance,
-            self.velocity_variance - velocity_gain * self.covariance,
-            self.camera_shift,
-            self.unseen * (1 - trust),
-        )
 
-
-def blended_size(old: Box, new: Box, error: float, size_gain: float, aspect_gain: float) -> tuple[float, float]:
-    """The factors that take the old box's sides part of the way to the new one's. `error` is 1 for a usual one."""
-    across, down = math.log(new.w / old.w), math.log(new.h / old.h)
-    size, aspect = (gain / (gain + (1 - gain) * error**2) for gain in (size_gain, aspect_gain * bool(size_gain)))
-    growth, stretch = size * (across + down) / 2, aspect * (across - down) / 2
-    return math.exp(growth + stretch), math.exp(growth - stretch)
+def _geared(change: float, whole: float, gain: float, learned: float) -> float:
+    """No change at a gain of 0, the network's at the learned one, and the whole measured change at 1."""
+    if gain <= learned:
+        return change * gain / learned
+    return change + (whole - change) * (gain - learned) / (1 - learned)

@@ -14,6 +14,7 @@ _SAMPLES = 6  # of the coarse picture along a box's side, where the frame is sma
 _LARGEST = 256  # samples along the coarse picture's side
 _TEMPLATE = 9  # samples along the side of the part that is matched
 _REVISIT = 0.85  # per frame, of what a place that has been looked at loses
+_PLAIN = 10  # the power of a correlation that only a plain copy survives
 _NEARNESS = 0.3  # what a match gains by lying at the prediction, or where the target was last seen
 
 
@@ -28,8 +29,8 @@ class Search:
         self._visited = np.zeros(self._shape, np.float32)
         self._template = self._part(self._scenery, box)
 
-    def propose(self, frame: Frame, prediction: Box, count: int, reach: float) -> list[Box]:
-        """Boxes around the best matches that lie beyond the prediction's own crop, and were not looked at lately."""
+    def propose(self, frame: Frame, prediction: Box, count: int, reach: float, lost: bool) -> list[Box]:
+        """Boxes around the best matches not looked at lately. Until the target is lost, they keep off the course."""
         merit = correlation(frame.patch(self._view, self._shape), self._template)
         across, down = self._step
         ys, xs = (np.arange(n, dtype=np.float32) + 0.5 for n in self._shape)
@@ -41,7 +42,8 @@ class Search:
             )
         self._visited *= _REVISIT
         merit -= self._visited
-        merit[self._coarse(prediction.scaled(2, 2)).slices()] = -np.inf
+        if not lost:
+            merit[self._coarse(prediction.scaled(2, 2)).slices()] = -np.inf
         boxes = []
         for _ in range(count):
             _, best, _, (col, row) = cv2.minMaxLoc(merit)
@@ -59,7 +61,7 @@ class Search:
         # Scenery keeps its place on the ground, and graphics keep theirs in the picture.
         places = (then for then in {pose.inverse().then(self._pose).box(box), box} if self._view.share_of(then) > 0.5)
         parts = (self._part(self._scenery, then) for then in places if not then.overlap(self._box))
-        return max([0.0, *(cv2.matchTemplate(now, part, cv2.TM_CCOEFF_NORMED).item() for part in parts)]) ** 4
+        return max([0.0, *(cv2.matchTemplate(now, part, cv2.TM_CCOEFF_NORMED).item() for part in parts)]) ** _PLAIN
 
     def _coarse(self, box: Box) -> Box:
         across, down = self._step

@@ -18,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m vot_trackers.training.tircf", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets; see models/tircf.md")
     parser.add_argument("--out", type=Path, default=Path("tircf.onnx"), help="the checkpoint lies beside it, as .pt")
-    parser.add_argument("--steps", type=int, default=26_000)
+    parser.add_argument("--steps", type=int, default=75_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
@@ -36,7 +36,7 @@ def main() -> None:
     network = Network()
     if not checkpoint.exists():
         rng = np.random.default_rng(args.seed)
-        crops = torch.from_numpy(np.array([example(material, rng).crops[-1] for _ in range(200)]))
+        crops = torch.from_numpy(np.array([example(material, rng).samples[-1].crops for _ in range(200)]))
         start_backbone(network, standardised(crops)[0])
     fitting.fit(network, material, args.steps, checkpoint, args.seed)
     fitting.export(network, args.out)

@@ -11,7 +11,14 @@ from torch.nn.functional import conv2d, relu6
 from vot_trackers.training.tircf.network import Network
 
 BACKBONE = "timm/mobilenetv2_100.ra_in1k"
-_BLOCKS = "1.0", "1.1", "2.0", "2.1", "2.2", "3.0", "3.1", "3.2"
+# For the stem and each block, its three convolutions and their batch norms.
+_LAYERS = [
+    [("conv_stem", "bn1"), ("blocks.0.0.conv_dw", "blocks.0.0.bn1"), ("blocks.0.0.conv_pw", "blocks.0.0.bn2")],
+    *(
+        [(f"blocks.{name}.conv_{kind}", f"blocks.{name}.bn{n}") for n, kind in enumerate(("pw", "dw", "pwl"), 1)]
+        for name in ("1.0", "1.1", "2.0", "2.1", "2.2", "3.0", "3.1", "3.2")
+    ),
+]
 
 
 @torch.no_grad()
@@ -33,21 +40,15 @@ def start_backbone(network: Network, grey: Tensor) -> None:
     def load(layer: torch.nn.Module, weight: Tensor, bias: Tensor) -> None:
         layer.load_state_dict({"weight": weight, "bias": bias})
 
-    weight, bias = folded("conv_stem", "bn1")
-    load(network.stride4[0], weight.sum(1, keepdim=True), bias)
-    load(network.stride4[2], *folded("blocks.0.0.conv_dw", "blocks.0.0.bn1"))
-    load(network.stride4[4], *folded("blocks.0.0.conv_pw", "blocks.0.0.bn2"))
-    *stem, first, second = network.stride4
-    maps = whole = torch.nn.Sequential(*stem)(grey)
-    blocks: list[Any] = [first, second, network.down, *network.stride8, *network.stride16]
-    for name, block in zip(_BLOCKS, blocks, strict=True):
-        widen, spread, narrow = (
-            folded(f"blocks.{name}.conv_{kind}", f"blocks.{name}.bn{n}")
-            for n, kind in enumerate(("pw", "dw", "pwl"), 1)
-        )
+    whole = maps = grey
+    blocks: list[Any] = [*network.stride4, network.down, *network.stride8, *network.stride16]
+    for names, block in zip(_LAYERS, blocks, strict=True):
+        widen, spread, narrow = (folded(*pair) for pair in names)
+        if block[0].in_channels == 1:  # Grey stands for three equal colours.
+            widen = widen[0].sum(1, keepdim=True), widen[1]
         true, inner = (
-            relu6(conv2d(relu6(conv2d(source, *widen)), *spread, block[2].stride, 1, 1, len(spread[1])))
-            for source in (whole, maps)
+            relu6(conv2d(relu6(widened), *spread, block[2].stride, 1, 1, len(spread[1])))
+            for widened in (conv2d(source, *widen, block[0].stride, block[0].padding) for source in (whole, maps))
         )
         whole = conv2d(true, *narrow) + (whole if block.residual else 0)
         samples, wanted = (

@@ -8,21 +8,33 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from vot_trackers.trackers.tircf.geometry import CROP, FILTER_SHAPE, FIRST_CELLS, INPUTS, OUTPUTS, TEMPLATE_CELLS, WIDTH
+from vot_trackers.trackers.tircf.geometry import (
+    CROP,
+    CUES,
+    FILTER_SHAPE,
+    FIRST_CELLS,
+    INPUTS,
+    MEMORY_SHAPE,
+    OUTPUTS,
+    TEMPLATE_CELLS,
+    WIDTH,
+)
 from vot_trackers.training.tircf.examples import example
 from vot_trackers.training.tircf.loss import losses
 from vot_trackers.training.tircf.material import Material
 from vot_trackers.training.tircf.network import Network
 from vot_trackers.training.tircf.optimiser import Muon
+from vot_trackers.training.tircf.runs import Run
 
-_BATCH = 8  # scenes
-_RATE, _BACKBONE_RATE = 0.004, 0.0006
+_EXAMPLES, _RUNS = 3, 24  # in a step
+_POOL = 160  # runs under way, from which each step draws its own
+_RATE, _BACKBONE_RATE = 0.002, 0.00032
 _WARM_UP, _DECAY = 60, 0.6  # steps over which the rates rise, and the last share of all steps over which they fall
 _SAVE = 250  # steps between checkpoints
 
 
 def fit(network: Network, material: Material, steps: int, checkpoint: Path, seed: int = 0) -> None:
-    """Train up to step `steps`, from the checkpoint if there is one. A step's examples depend on its number alone."""
+    """Train up to step `steps`, from the checkpoint if there is one."""
     network.to("cuda" if torch.cuda.is_available() else "cpu", memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimisers, done = _optimisers(network), 0
     saved: list[torch.nn.Module | torch.optim.Optimizer] = [network, *optimisers]
@@ -32,9 +44,12 @@ def fit(network: Network, material: Material, steps: int, checkpoint: Path, seed
             part.load_state_dict(state)
         done = stored["step"]
     sums: Counter[str] = Counter()
+    rng = np.random.default_rng([seed, done])
+    pool = [Run(material, rng) for _ in range(_POOL)]
     for step in range(done + 1, steps + 1):
-        rng = np.random.default_rng([seed, step])
-        parts = losses(network, [example(material, rng) for _ in range(_BATCH)], rng)
+        pool = [Run(material, rng) if run.ended else run for run in pool]
+        runs = [pool[number] for number in rng.choice(_POOL, _RUNS, replace=False)]
+        parts = losses(network, [example(material, rng) for _ in range(_EXAMPLES)], runs, rng)
         network.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, error_if_nonfinite=True)
@@ -53,11 +68,11 @@ def fit(network: Network, material: Material, steps: int, checkpoint: Path, seed
 
 
 def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
-    """Muon for the convolutions that mix channels, and Adam for all else."""
+    """Muon for the layers that mix channels, and Adam for all else."""
     groups: dict[tuple[bool, bool], list[torch.Tensor]] = {}
     for name, weight in network.named_parameters():
         if weight.requires_grad:
-            mixes = weight.ndim == 4 and weight.shape[1] > 1 and not name.startswith("out")
+            mixes = weight.ndim in (2, 4) and weight.shape[1] > 1 and "out" not in name
             groups.setdefault((mixes, name.startswith("stride")), []).append(weight)
     muon, adam = (
         [
@@ -75,6 +90,8 @@ def export(network: Network, path: Path) -> None:
         (len(FIRST_CELLS), WIDTH),
         (TEMPLATE_CELLS**2, WIDTH),
         FILTER_SHAPE,
+        (CUES,),
+        MEMORY_SHAPE,
     )
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
         torch.onnx.export(

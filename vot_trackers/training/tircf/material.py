@@ -1,6 +1,8 @@
 """Everything that training examples are made from, in memory."""
 
 import csv
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +16,18 @@ from vot_trackers.core.frames import Frame
 from vot_trackers.core.levels import Levels
 from vot_trackers.core.types import Pixels
 from vot_trackers.training.tircf.mining import mine_tracks
-from vot_trackers.training.tircf.recordings import SETS, Boxes, Recording, read_frames, read_set, scene_of
+from vot_trackers.training.tircf.recordings import (
+    SETS,
+    Boxes,
+    Recording,
+    longest_stretch,
+    read_frames,
+    read_set,
+    scene_of,
+)
 
 CLEAR, HIDDEN = 0.6, 0.85  # shares of a box behind a nearer one, up to which and from which it counts as such
+_FIXED = 0.6  # share of its frames in which a fixed camera is measured to stand still; crowds mislead in the others
 _TILE = 144  # pixels along the side of an object's tile on its sheet; tiles are kept at half that
 
 
@@ -26,6 +37,22 @@ class Film(NamedTuple):
     poses: list[Warp]  # from the first frame to each
     tracks: list[Boxes]
     covers: list[NDArray[np.float64]]  # for each track and frame, the share of its box that a nearer one covers
+    ground: Frame | None = None  # the empty scene, if the camera stands still
+
+    def mirrored(self) -> "Film":
+        width, flip = self.frames[0].width, np.array([-1, 1, 1, 1])
+        frames, ground = list(map(_mirrored, self.frames)), self.ground and _mirrored(self.ground)
+        poses = [Warp(p.factor.conjugate(), width - p.point(width).conjugate()) for p in self.poses]
+        tracks = [track * flip + np.outer(width - track[:, 2], flip < 0) for track in self.tracks]
+        return self._replace(frames=frames, poses=poses, tracks=tracks, ground=ground)
+
+
+class Actor(NamedTuple):
+    """A body that travels alone before a fixed camera, and so can be cut out of its film."""
+
+    film: Film
+    track: Boxes
+    numbers: NDArray[np.intp]  # of the frames in which it does
 
 
 class Material(NamedTuple):
@@ -34,6 +61,7 @@ class Material(NamedTuple):
     masks: NDArray[np.uint8]  # 255 on those objects
     stills: list[Frame]  # thermal
     boxed: list[tuple[Frame, list[Box]]]  # those stills that have boxes
+    actors: list[Actor]  # thermal
 
 
 def read_material(data: Path) -> Material:
@@ -42,6 +70,8 @@ def read_material(data: Path) -> Material:
         frames = read_frames(path)
         if tracks := mine_tracks(frames):
             films["tight"].append(_film(Recording(path.stem, frames, tracks)))
+    films = {name: [*own, *(film.mirrored() for film in own)] for name, own in films.items()}
+    actors = [actor for name in ("crowds", "tight") for film in films[name] for actor in _actors(film)]
     sheets = sorted((data / "objects").glob("*.webp"))
     tiles = np.concatenate([_tiles(_grey(sheet)) for sheet in sheets])
     masks = np.concatenate([_tiles((_grey(s.with_name(f"{s.stem}_masks.png")) == 1) * np.uint8(255)) for s in sheets])
@@ -50,7 +80,8 @@ def read_material(data: Path) -> Material:
     with (data / "stills/boxes.csv").open(newline="") as file:
         for row in csv.DictReader(file):
             boxes.setdefault(row["file"], []).append(Box(*(float(row[key]) for key in "xywh")))
-    return Material(films, tiles, masks, list(stills.values()), [(stills[name], own) for name, own in boxes.items()])
+    boxed = [(stills[name], own) for name, own in boxes.items()]
+    return Material(films, tiles, masks, list(stills.values()), boxed, actors)
 
 
 def _film(recording: Recording) -> Film:
@@ -69,7 +100,22 @@ def _film(recording: Recording) -> Film:
         if (cover < CLEAR).sum() >= 20:
             usable.append(track)
             covers.append(cover)
-    return Film(scene_of(recording.name), _frames(recording.frames), poses, usable, covers)
+    fixed = np.mean([before == after for before, after in pairwise(poses)]) > _FIXED
+    ground = _frames([np.median(recording.frames[::6], axis=0).astype(np.uint8)])[0] if fixed else None
+    return Film(scene_of(recording.name), _frames(recording.frames), poses, usable, covers, ground)
+
+
+def _actors(film: Film) -> Iterator[Actor]:
+    for track, cover in zip(film.tracks, film.covers, strict=True) if film.ground else ():
+        size = film.frames[0].width, film.frames[0].height
+        inside = (track[:, :2] > 1).all(1) & (track[:, :2] + track[:, 2:] < np.subtract(size, 1)).all(1)
+        numbers = longest_stretch(np.flatnonzero(inside & (cover < 0.05) & (track[:, 2:].min(1) >= 8)))
+        if len(numbers) >= 20 and np.ptp(track[numbers, :2], axis=0).max() > 0.7 * track[numbers, 2].mean():
+            yield Actor(film, track, numbers)
+
+
+def _mirrored(frame: Frame) -> Frame:
+    return Frame(frame.pixels[:, ::-1], frame.levels)
 
 
 def _frames(pictures: list[Pixels]) -> list[Frame]:

@@ -8,11 +8,14 @@ from numpy.random import Generator
 
 from vot_trackers.core.box import Box
 from vot_trackers.core.types import Floats, Pixels
-from vot_trackers.training.tircf.material import Material
+from vot_trackers.training.tircf.material import Actor, Material
 
 # A pose is a vector: the angle, the shear, and then a 5x5 grid of displacements in object sizes.
 _POSE = np.array([0.17, 0.1] + 50 * [0.055], np.float32)
 _ROOM = 8  # pixels that are added on each side of a tile, for its object to turn in
+_ACTOR = 48  # pixels along the sides of an actor's box
+_BEYOND = np.abs(np.arange(_ACTOR + 2 * _ROOM, dtype=np.float32) + 0.5 - _ACTOR / 2 - _ROOM) - _ACTOR / 2
+_FADE = ((5 - _BEYOND) / 4).clip(0, 1)  # An actor ends a few pixels outside its box.
 
 
 class Sprite(NamedTuple):
@@ -59,10 +62,22 @@ def sprite(grey: Pixels, alpha: Pixels) -> Sprite:
     return Sprite(grey, alpha, Box(x, y, w, h) if w else Box(0, 0, *grey.shape))
 
 
-def photograph(material: Material, rng: Generator) -> Sprite:
-    number = rng.integers(len(material.tiles))
-    grey, mask = np.pad(material.tiles[number], _ROOM, "edge"), np.pad(material.masks[number], _ROOM)
+def photograph(material: Material, number: int | np.integer, mirrored: bool) -> Sprite:
+    tile, mask = (pictures[number, :, :: 1 - 2 * mirrored] for pictures in (material.tiles, material.masks))
+    grey, mask = np.pad(tile, _ROOM, "edge"), np.pad(mask, _ROOM)
     return sprite(grey.astype(np.float32), mask / np.float32(255))
+
+
+def cut_out(actor: Actor, number: int) -> Sprite:
+    """What differs from the empty scene in the actor's box."""
+    film, side = actor.film, _ACTOR + 2 * _ROOM
+    region = Box(*actor.track[number]).scaled(side / _ACTOR, side / _ACTOR)
+    grey, ground = (frame.patch(region, (side, side)) for frame in (film.frames[number], film.ground) if frame)
+    change = grey - ground
+    difference = cv2.blur(np.abs(change - np.median(change[[0, -1]])), (3, 3))
+    body = (difference / (0.25 * difference.max() + 4) * 3 - 2).clip(0, 1)
+    alpha = cv2.morphologyEx(body, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8)) * np.outer(_FADE, _FADE)
+    return Sprite(grey, alpha, Box(_ROOM, _ROOM, _ACTOR, _ACTOR))
 
 
 def retoned(item: Sprite, level: float, texture: float) -> Sprite:
