@@ -108,6 +108,12 @@ def test_a_faint_find_is_taken_after_a_sudden_loss_but_not_after_a_gradual_one()
     assert sudden.far and not gradual.far
 
 
+def test_a_find_is_refused_while_the_target_is_thought_to_be_hidden_on_its_course():
+    gone = candidate(0, -5)
+    hidden = gone._replace(reading=gone.reading._replace(on_target=3))
+    assert [associate(near, [candidate(60, 4)], Motion(BOX), -4, 6, P).far for near in (gone, hidden)] == [True, False]
+
+
 def test_a_place_goes_to_the_target_whose_prediction_fits_it_best():
     assert is_taken(BOX, BOX.moved(4, 0), [BOX.moved(2, 0)]) and not is_taken(BOX, BOX.moved(1, 0), [BOX.moved(2, 0)])
     assert is_taken(BOX, None, [BOX.moved(2, 0)]) and not is_taken(BOX, None, [BOX.moved(9, 0)])

@@ -23,6 +23,11 @@ class Candidate(NamedTuple):
         return self.reading.odds - self.doubt
 
     @property
+    def on_target(self) -> float:
+        """The odds that the target is there, be it hidden or not."""
+        return self.reading.on_target - self.doubt
+
+    @property
     def box(self) -> Box:
         (x, y, across, down), aim = self.reading.measured, self.prior.box
         return aim.moved(x * aim.w, y * aim.h).scaled(math.exp(across), math.exp(down))
@@ -31,10 +36,10 @@ class Candidate(NamedTuple):
 def associate(
     near: Candidate, finds: Sequence[Candidate], course: Motion, recent: float, reach: float, parameters: Parameters
 ) -> Candidate:
-    """The target has either kept its course or jumped. `recent` are its odds in the last frames."""
+    """The target has either kept its course, in view or hidden, or jumped. `recent` are its odds in the last frames."""
     # Occlusions come gradually. A target that is gone from its course all at once is more likely somewhere else.
     drop = max(recent - max(near.odds, parameters.accept), 0)
-    best, least = near, max(near.odds, parameters.found - parameters.abrupt * drop)
+    best, least = near, max(near.odds, max(near.on_target, parameters.found) - parameters.abrupt * drop)
     for find in finds:
         distance = math.dist(find.box.centre, course.box.centre) / course.box.side
         cost = parameters.jump + parameters.jump_slope * distance / (reach + course.unseen)

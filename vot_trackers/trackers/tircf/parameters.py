@@ -35,7 +35,7 @@ class Parameters(Options):
     found: float = option(-0.8, -2, 4, "odds from which the box jumps to a find")
     jump: float = option(1.2, 0, 6, "odds that a jump off the course costs")
     jump_slope: float = option(1.5, 0, 4, "further odds that it costs for each `search_reach`")
-    abrupt: float = option(0.4, 0, 1, "share of a sudden fall of the odds by which a find may be fainter")
+    abrupt: float = option(0.5, 0, 1, "share of a sudden fall of the odds by which a find may be fainter")
     recent_rate: float = option(0.5, 0.05, 1, "per frame, of the mean odds that such a fall is measured from")
     scenery: float = option(12.0, 0, 20, "odds that a candidate loses if it was there while the target was elsewhere")
     loyalty: float = option(2.2, 0, 6, "odds by which the old course may be worse than a find, and still take over")
@@ -44,7 +44,8 @@ class Parameters(Options):
     confirm: int = option(10, 1, 30, "frames in which a find must be seen before it is learned")
     proposals: int = option(2, 1, 4, "places that the search shows to the network in each frame")
     # Confidence
-    confidence_bias: float = option(2.0, 0, 6, "mean of the odds to see the target and to be on it at which the confidence is 0.5"
+    confidence_bias: float = option(
+        2.0, 0, 6, "mean of the odds to see the target and to be on it at which the confidence is 0.5"
     )
     # Between runs of the network
     likeness: float = option(0.7, 0.5, 0.98, "correlation from which a match of grey levels is trusted")

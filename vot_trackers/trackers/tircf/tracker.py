@@ -176,7 +176,7 @@ class Tircf(Tracker):
             if options.interval > 1:
                 self._grey = grey_template(self._frame, box)
         self._odds += parameters.recent_rate * (max(choice.odds, parameters.accept) - self._odds)
-        self._on_target = max(choice.reading.on_target - choice.doubt, 2 * parameters.accept)
+        self._on_target = max(choice.on_target, 2 * parameters.accept)
         self._report()
 
     def _follow(self, choice: Candidate) -> None:
