@@ -25,7 +25,7 @@ class Motion(NamedTuple):
     memory: Floats = _STARTED  # the network's, of its earlier readings
     camera_shift: complex = 0j  # at the box, per frame
     zoom: float = 1.0  # the product of the zoom's steps since the start
-    jerk: complex = 0j  # the last change of that
+    jerk: complex = 0j  # the last change of the camera's shift
     elapsed: float = 1.0  # frames since the last prediction
     unseen: float = 0.0  # frames since the target last showed
 
