@@ -26,7 +26,7 @@ from vot_trackers.training.tircf.recordings import (
     scene_of,
 )
 
-CLEAR, HIDDEN = 0.6, 0.85  # shares of a box behind a nearer one, up to which and from which it counts as such
+CLEAR = 0.6  # share of a box behind a nearer one, up to which it counts as in clear view
 _FIXED = 0.6  # share of its frames in which a fixed camera is measured to stand still; crowds mislead in the others
 _TILE = 144  # pixels along the side of an object's tile on its sheet; tiles are kept at half that
 
