@@ -14,8 +14,8 @@ from vot.tracker import TrackerRuntime
 from vot_trackers.entry import NOTICE
 from vot_trackers.toolkit import compat
 
-_IDLE_SECONDS = 0.5  # A process that gets no new sequence in this time ends. Python waits for that at its exit.
-_idle: dict[tuple[int, str], tuple[TrackerRuntime, "_Log", threading.Timer]] = {}
+_IDLE_SECONDS = 0.5  # A process that gets no new sequence in this time ends.
+_idle: dict[tuple[int, str], tuple[TrackerRuntime, "_Log", threading.Event]] = {}
 
 
 class Session(compat.OnlineRuntime):
@@ -27,8 +27,8 @@ class Session(compat.OnlineRuntime):
         self._key = (os.getpid(), key) if key else None  # A forked worker must not take its parent's process.
         self._sound = False
         if self._key and (idle := _idle.pop(self._key, None)):
-            self._runtime, self._log, timer = idle
-            timer.cancel()
+            self._runtime, self._log, taken = idle
+            taken.set()
             self._log.clear()
         else:
             self._log = _Log()
@@ -46,9 +46,9 @@ class Session(compat.OnlineRuntime):
 
     def stop(self) -> None:
         if self._key and self._sound:
-            idle = self._runtime, self._log, threading.Timer(_IDLE_SECONDS, _end, [self._key])
+            idle = self._runtime, self._log, threading.Event()
             if _idle.setdefault(self._key, idle) is idle:
-                idle[2].start()
+                threading.Thread(target=_end, args=(self._key, idle[2])).start()
                 return
         self._runtime.stop()
 
@@ -59,8 +59,9 @@ class Session(compat.OnlineRuntime):
         return answer
 
 
-def _end(key: tuple[int, str]) -> None:
-    if idle := _idle.pop(key, None):
+def _end(key: tuple[int, str], taken: threading.Event) -> None:
+    threading.main_thread().join(_IDLE_SECONDS)  # This returns at once as Python exits.
+    if not taken.is_set() and (idle := _idle.pop(key, None)):
         idle[0].stop()
 
 
