@@ -1,5 +1,7 @@
 """Training TIRCF's network, on a small synthetic data folder."""
 
+import multiprocessing
+
 import cv2
 import numpy as np
 import pytest
@@ -8,18 +10,23 @@ import torch
 from tests.support.footage import encode
 from tests.support.scenes import film, render
 from vot_trackers import Box
+from vot_trackers.core.camera import Warp
 from vot_trackers.numerics.networks import open_network
 from vot_trackers.trackers.tircf import geometry
+from vot_trackers.trackers.tircf.appearance import crops_around
 from vot_trackers.trackers.tircf.motion import Motion
-from vot_trackers.training.tircf import fitting
+from vot_trackers.training.tircf import fitting, takes
+from vot_trackers.training.tircf.camera import Camera
 from vot_trackers.training.tircf.examples import example
 from vot_trackers.training.tircf.fourier import Fourier
-from vot_trackers.training.tircf.loss import losses
+from vot_trackers.training.tircf.lessons import EXAMPLE, STEP, example_row, step_row, take_answer
+from vot_trackers.training.tircf.loss import Loss
 from vot_trackers.training.tircf.material import read_material
 from vot_trackers.training.tircf.mining import mine_tracks
 from vot_trackers.training.tircf.network import Network
 from vot_trackers.training.tircf.recordings import SETS, is_validation
 from vot_trackers.training.tircf.runs import Run
+from vot_trackers.training.tircf.script import Scene
 from vot_trackers.training.tircf.takes import HORIZONS, Take
 
 
@@ -51,6 +58,28 @@ def test_the_examples_boxes_are_on_their_targets(material):
         inside = crop[Box.around(48 + x, 48 + y, w / 3, h / 3).slices()]
         hits.append(abs(inside.mean() - np.median(crop)) > crop.std())
     assert np.mean(hits) > 0.7 and 0.7 < len(hits) / len(samples) < 0.95
+
+
+def test_a_transposed_film_keeps_its_boxes_and_its_camera(material):
+    film = material.films["visible"][0]._replace(poses=[Warp(1.1 + 0.2j, 3 - 5j)])
+    turned = film.transposed()
+    own, other = (f.frames[9].patch(Box(*f.tracks[0][9]), (9, 9)) for f in (film, turned))
+    assert np.allclose(own, other.T, atol=0.01)
+    moved = film.poses[0].point(2 + 7j)
+    assert turned.poses[0].point(7 + 2j) == pytest.approx(complex(moved.imag, moved.real))
+
+
+@pytest.mark.parametrize("side", [7.3, 30.0, 55.5])
+def test_training_cuts_the_crops_that_the_tracker_cuts(material, monkeypatch, side):
+    film = material.films["crowds"][0]
+    scene = Scene(film, np.arange(40), film.tracks[0], film.covers[0], 20, [])
+    monkeypatch.setattr(takes, "draw_scene", lambda *_: scene)
+    monkeypatch.setattr(Camera, "expose", lambda _, canvas, *__: canvas)
+    monkeypatch.setattr(Camera, "draw_graphics", lambda *_: None)
+    take = Take(material, np.random.default_rng(0))
+    prior = Motion(Box.around(*take.box(20).centre, side, 0.8 * side), 1.3 - 0.4j)
+    expected = crops_around(prior.box, film.frames[20], film.frames[17], take.warp(20, 17), -3 * prior.velocity)
+    assert np.allclose(take.sample(20, 17, prior).crops, expected, atol=0.01)
 
 
 def test_a_mirrored_film_keeps_its_boxes_on_their_target(material):
@@ -91,21 +120,30 @@ def test_the_filter_is_a_windowed_ridge_regression():
 
 def test_training_lowers_the_loss_resumes_and_exports(material, tmp_path):
     def loss(network):
-        rng = np.random.default_rng(9)
-        examples, runs = [example(material, rng) for _ in range(8)], [Run(material, rng) for _ in range(8)]
-        return [sum(losses(network, examples, runs, rng).values()).item() for _ in range(3)][-1]
+        rng, steps, examples = np.random.default_rng(9), torch.empty(8, STEP.size), torch.empty(8, EXAMPLE.size)
+        runs = [Run(material, rng) for _ in steps]
+        for row in examples.numpy():
+            example_row(material, rng, row)
+        for _ in range(3):
+            for run, row in zip(runs, steps.numpy(), strict=True):
+                step_row(run, row)
+            with torch.no_grad():
+                parts, answers = Loss(network)(steps, examples)
+            for run, answer in zip(runs, answers.numpy(), strict=True):
+                take_answer(run, answer)
+        return sum(parts.values()).item()
 
     torch.set_num_threads(1), torch.manual_seed(0)
-    first, second = Network(), Network()
+    first, second, plan = Network(), Network(), fitting.Plan(steps=30, examples=1, studios=2)
     before = loss(first)
-    fitting.fit(first, material, 20, tmp_path / "a.pt")
-    assert loss(first) < before
-    fitting.fit(second, material, 20, tmp_path / "a.pt")
+    fitting.fit(first, material, plan, tmp_path / "a.pt")
+    assert loss(first) < before and not multiprocessing.active_children()
+    fitting.fit(second, material, plan, tmp_path / "a.pt")
     assert loss(second) == pytest.approx(loss(first))
 
     fitting.export(second, tmp_path / "a.onnx")
     session, random = open_network(tmp_path / "a.onnx"), np.random.default_rng(0)
     inputs = {node.name: random.random((3, *node.shape[1:]), np.float32) for node in session.get_inputs()}
-    assert tuple(inputs) == geometry.INPUTS
+    assert {name: values.shape[1:] for name, values in inputs.items()} == geometry.INPUTS
     for ours, exported in zip(second(*map(torch.from_numpy, inputs.values())), session.run(None, inputs), strict=True):
         assert np.allclose(ours.detach(), exported, atol=1e-3)

@@ -46,7 +46,7 @@ def test_a_shaking_camera_does_not_swap_the_target_for_its_twins():
 def test_the_box_steps_with_the_zoom(zoom):
     film = filmed([HOME.then(about(100 + 80j, zoom if time >= 20 else 1)) for time in range(40)])
     assert worst("TIRCF", *film) > 0.7
-    assert worst(create("TIRCF", camera=0), *film) < 0.4
+    assert worst(create("TIRCF", camera=0), *film) < 0.5  # By itself, the network takes only part of the step at once.
 
 
 def test_the_box_keeps_its_size_when_the_camera_travels_with_the_target():

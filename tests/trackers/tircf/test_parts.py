@@ -33,6 +33,15 @@ def test_a_template_samples_the_maps_across_its_box(x, y, w, h):
     assert np.abs(sampled - (x + w * steps + 1j * (y + h * steps[:, None])).ravel()).max() < 0.023  # 1/64 on each axis
 
 
+@given(x=offsets, y=offsets, w=st.floats(0.5, 1.3), h=st.floats(0.5, 1.3))
+def test_a_cells_labels_say_whether_and_where_it_lies_in_the_box(x, y, w, h):
+    _, inside, _, _, right, _, below, _ = geometry.cell_labels(x, y, w, h)
+    across, down = np.meshgrid((geometry.PLACES - x) / w, (geometry.PLACES - y) / h)
+    reach = np.maximum(np.abs(across), np.abs(down))
+    assert (inside[reach < 0.3] > 0.5).all() and (inside[reach > 0.55] < 0.5).all()
+    assert np.allclose([right, below], 2 * inside * np.array([across, down]), atol=0.06)
+
+
 @given(x=offsets, y=offsets)
 def test_the_desired_peak_is_a_gaussians_spectrum(x, y):
     places = (np.arange(geometry.FINE_CELLS) / geometry.FINE_CELLS - 0.5) * geometry.CONTEXT

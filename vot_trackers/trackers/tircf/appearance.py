@@ -1,4 +1,4 @@
-"""What is known of the target's looks: the start frame's template, a recent one, and a correlation filter."""
+"""What is known of the target's looks: the first template, a recent one, the last crop, and a correlation filter."""
 
 import numpy as np
 
@@ -8,17 +8,7 @@ from vot_trackers.core.frames import Frame
 from vot_trackers.core.types import Floats
 from vot_trackers.numerics.simd import kernel
 from vot_trackers.trackers.tircf import geometry
-from vot_trackers.trackers.tircf.geometry import (
-    CONTEXT,
-    CROP,
-    FILTER_SHAPE,
-    FINE_CELLS,
-    FIRST_CELLS,
-    HALF,
-    REGULARISATION,
-    TEMPLATE_CELLS,
-    WIDTH,
-)
+from vot_trackers.trackers.tircf.geometry import CONTEXT, CROP, FINE_CELLS, FIRST_CELLS, HALF, REGULARISATION, WIDTH
 from vot_trackers.trackers.tircf.motion import Motion
 from vot_trackers.trackers.tircf.network import Query, Reading
 
@@ -42,13 +32,15 @@ class Appearance:
 
     def __init__(self, start: Box, filtered: bool) -> None:
         self._start, self._filtered, self._samples = start, filtered, 0.0
-        self._first = np.zeros((len(FIRST_CELLS), WIDTH), np.float32)
-        self._recent = np.zeros((TEMPLATE_CELLS**2, WIDTH), np.float32)
-        self._filter, self._correlation = np.zeros((2, *FILTER_SHAPE), np.float32)
+        self._first, self._recent, self._last, self._labels, self._filter, self._correlation = (
+            np.zeros(geometry.INPUTS[name], np.float32)
+            for name in ("first", "recent", "last", "labels", "filter", "filter")
+        )
         self._power = np.zeros(HALF * FINE_CELLS, np.float32)
 
     def query(self, prior: Motion, crops: Floats) -> Query:
-        return Query(crops, self._first, self._recent, self._filter, prior.cues(self._start), prior.memory)
+        looks = self._first, self._recent, self._last, self._labels, self._filter
+        return Query(crops, *looks, prior.cues(self._start), prior.memory)
 
     def learn(self, reading: Reading, aim: Box, box: Box, rate: float) -> None:
         """Take in the target in `box`, from the crop around `aim`. The first 1 / `rate` samples weigh alike."""
@@ -58,8 +50,9 @@ class Appearance:
         self._samples += weight
         share = weight * max(rate, 1 / self._samples)
         x, y = (box.centre[0] - aim.centre[0]) / aim.w, (box.centre[1] - aim.centre[1]) / aim.h
-        weights = geometry.template_weights(x, y, box.w / aim.w, box.h / aim.h)
-        self._recent = (1 - share) * self._recent + (share * weights) @ features
+        place = x, y, box.w / aim.w, box.h / aim.h
+        self._recent = (1 - share) * self._recent + (share * geometry.template_weights(*place)) @ features
+        self._last, self._labels = reading.features, geometry.cell_labels(*place)
         if self._filtered:
             peak = geometry.desired_peak(x, y).view(np.float32)
             self._filter = _learn_filter(self._correlation, self._power, reading.spectrum, peak, np.float32(share))

@@ -20,6 +20,8 @@ class Query(NamedTuple):
     crops: Floats  # of the frame, and of an earlier one: at the same place on the ground, and back along the course
     first: Floats
     recent: Floats
+    last: Floats  # the features of the last crop that showed the target
+    labels: Floats  # of that crop's cells
     filter: Floats
     cues: Floats
     memory: Floats
@@ -48,7 +50,7 @@ class Reading(NamedTuple):
 def _session() -> Any:
     session = open_network(MODEL)
     names = tuple(tuple(node.name for node in nodes) for nodes in (session.get_inputs(), session.get_outputs()))
-    if names != (INPUTS, OUTPUTS):
+    if names != (tuple(INPUTS), tuple(OUTPUTS)):
         raise InputError(f"{MODEL} is not TIRCF's network: its inputs and outputs are {names}")
     return session
 

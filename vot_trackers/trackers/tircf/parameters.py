@@ -12,7 +12,7 @@ from vot_trackers.core.options import Options, option
 @dataclass(frozen=True, kw_only=True)
 class TircfOptions(Options):
     interval: int = option(1, 1, 16, "frames from one run of the network to the next while all goes well; 8 is fast")
-    learning_rate: float = option(0.04, 0, 1, "of the filter and the recent template, per frame; 0 keeps the first")
+    learning_rate: float = option(0.04, 0, 1, "of the filter and the recent template, per frame; 0 learns nothing")
     velocity_rate: float = option(0.22, 0, 1, "how quickly the velocity follows; 0 predicts no motion")
     size_gain: float = option(0.32, 0, 1, "how quickly the size follows; 0 fixes it, and 1 takes each measurement")
     aspect_gain: float = option(0.17, 0, 1, "the same for the aspect; 0 fixes it")
@@ -32,7 +32,7 @@ class Parameters(Options):
     usual: float = option(4.5, 2, 8, "odds that a target in plain view is expected to have")
     sure: float = option(0.3, -2, 4, "odds from which the target counts as seen, and is learned")
     accept: float = option(-4.5, -7, 0, "odds under which a candidate tells nothing")
-    found: float = option(-0.8, -2, 4, "odds from which the box jumps to a find")
+    found: float = option(-1.6, -3, 4, "odds from which the box jumps to a find")
     jump: float = option(1.2, 0, 6, "odds that a jump off the course costs")
     jump_slope: float = option(1.5, 0, 4, "further odds that it costs for each `search_reach`")
     abrupt: float = option(0.5, 0, 1, "share of a sudden fall of the odds by which a find may be fainter")

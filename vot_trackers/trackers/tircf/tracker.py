@@ -186,7 +186,8 @@ class Tircf(Tracker):
             self._course, self._since, state = self._course or self._motion, 0, State.CONFIRMING
         if self._course and (choice.prior is self._course or choice.box.overlap(self._course.box) > SAME_OBJECT):
             self._course, state = None, State.LOST  # It is back on its old course.
-        if not (seen or choice.far) and choice.doubt > 1:  # The network would steer towards something else.
+        # The network would steer towards something else, or towards what is too faint to be doubted.
+        if not (seen or choice.far) and (choice.doubt > 1 or choice.odds <= parameters.accept):
             self._motion = choice.prior._replace(memory=choice.reading.memory)
         else:
             motion = choice.prior.correct(choice.reading, self.options)

@@ -18,10 +18,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m vot_trackers.training.tircf", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets; see models/tircf.md")
     parser.add_argument("--out", type=Path, default=Path("tircf.onnx"), help="the checkpoint lies beside it, as .pt")
-    parser.add_argument("--steps", type=int, default=75_000)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--steps", type=int, default=100_000)
+    parser.add_argument("--batch", type=int, default=3, help="each unit adds 13 crops to a step")
+    parser.add_argument("--studios", type=int, default=1, help="processes that stage scenes; a GPU needs many")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
+    if min(args.steps, args.batch, args.studios, args.threads) < 1:
+        parser.error("--steps, --batch, --studios and --threads must be at least 1")
     checkpoint = args.out.with_suffix(".pt")
     if args.out.exists() and not checkpoint.exists():
         parser.exit(1, f"error: {args.out} exists, and is not from a training that can be resumed\n")
@@ -38,7 +42,7 @@ def main() -> None:
         rng = np.random.default_rng(args.seed)
         crops = torch.from_numpy(np.array([example(material, rng).samples[-1].crops for _ in range(200)]))
         start_backbone(network, standardised(crops)[0])
-    fitting.fit(network, material, args.steps, checkpoint, args.seed)
+    fitting.fit(network, material, fitting.Plan(args.steps, args.batch, args.studios, args.seed), checkpoint)
     fitting.export(network, args.out)
 
 

@@ -1,51 +1,58 @@
 """A simulated camera's faults: its tones, noise, blur and graphics."""
 
-from typing import NamedTuple
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from vot_trackers.core.box import Box
-from vot_trackers.core.types import Pixels
-from vot_trackers.trackers.tircf.geometry import CONTEXT, CROP
+from vot_trackers.core.types import Floats, Pixels
+from vot_trackers.trackers.tircf.geometry import CROP
+from vot_trackers.training.tircf.chance import log_uniform
+
+_PERIOD = 512  # pixels after which the noise repeats
+_GRAIN = np.pad(np.random.default_rng(0).standard_normal((_PERIOD, _PERIOD), np.float32), (0, 2 * CROP), "wrap")
 
 
-class Camera(NamedTuple):
-    gain: float  # negative for black-hot
-    gamma: float
-    noise: float  # grey levels
-    blur: float  # pixels of the frame
-    graphics: bool
+class Camera:
+    """Its gain, gamma and focus drift over `length` frames, and some frames are smeared by up to a part of `side`."""
 
-    @classmethod
-    def draw(cls, rng: Generator) -> "Camera":
-        gain = np.exp(rng.normal(-0.15, 0.35)) * (-1 if rng.random() < 0.15 else 1)
-        noise, blur = np.exp(rng.normal(0.2, 0.9)), rng.uniform(0.4, 1.1) * (rng.random() < 0.35)
-        return cls(gain, np.exp(rng.normal(0, 0.25)), noise, blur, rng.random() < 0.08)
+    def __init__(self, rng: Generator, length: int, side: float) -> None:
+        def drift(amount: float) -> Any:
+            phases = np.arange(length) / log_uniform(rng, 60, 600) + rng.random()
+            return np.exp(amount * rng.random() * np.sin(2 * np.pi * phases))
 
-    def spoil(self, planes: list[Pixels], aim: Box, still: bool, flicker: float, rng: Generator) -> list[Pixels]:
-        """`flicker` is 1 for a frame that is far in time from the others."""
-        rows, cols = planes[0].shape
-        native = min(max(round(CONTEXT * aim.h), 8), rows), min(max(round(CONTEXT * aim.w), 8), cols)
-        gamma, gain = (
-            self.gamma * np.exp(rng.normal(0, 0.12 * flicker)),
-            self.gain * np.exp(rng.normal(0, 0.15 * flicker)),
-        )
-        blur = self.blur * np.array([cols / native[1], rows / native[0]])
-        if rng.random() < 0.12 * flicker:  # a jerk of the camera
-            blur[rng.integers(2)] += rng.uniform(0.01, 0.03) * cols
-        spoiled, grains = [], rng.standard_normal((len(planes), *native), np.float32) * np.float32(self.noise)
-        if still:  # The two earlier crops are then of the same pixels.
-            grains[-1] = grains[len(grains) // 2]
-        for plane, grain in zip(planes, grains, strict=True):
-            if blur.any():
-                plane = cv2.GaussianBlur(plane, (0, 0), blur[0] + 0.1, sigmaY=blur[1] + 0.1)
-            plane = cv2.pow(plane.clip(0, 300) * np.float32(1 / 255), gamma) * np.float32(255 * gain)
-            spoiled.append(cv2.resize(plane, (CROP, CROP)) + cv2.resize(grain, (CROP, CROP)))
-        if self.graphics and rng.random() < 0.7:
+        self._gains = np.exp(rng.normal(-0.15, 0.4)) * (-1 if rng.random() < 0.15 else 1) * drift(0.35)
+        self._gammas = np.exp(rng.normal(0, 0.25)) * drift(0.3)
+        self._fold = rng.uniform(0.1, 0.7) * (rng.random() < 0.06)  # A palette's brightness need not rise with heat.
+        focus = log_uniform(rng, 0.4, 1.3) * (rng.random() < 0.3) * drift(0.7)
+        smeared = rng.random((length, 2)) < 0.2 * rng.random() ** 4
+        self._blurs = focus[:, None] + smeared * rng.uniform(0.02, 0.1, (length, 2)) * side
+        self._noise, self._stripes = np.exp(rng.normal(0.1, 1.0)), log_uniform(rng, 1, 8) * (rng.random() < 0.1)
+        self._offsets = rng.integers(_PERIOD, size=(length, 2))
+        self._graphics, self._rng = rng.random() < 0.06, rng
+
+    def expose(self, canvas: Pixels, region: Box, time: int) -> Floats:
+        """The canvas, which shows that region of the frame, as the camera gives it."""
+        (rows, cols), (smear_x, smear_y), (dx, dy) = canvas.shape, self._blurs[time], self._offsets[time].tolist()
+        across, down = cols / region.w, rows / region.h
+        if smear_x or smear_y:
+            canvas = cv2.GaussianBlur(
+                canvas, (0, 0), min(smear_x * across, 4) + 0.1, sigmaY=min(smear_y * down, 4) + 0.1
+            )
+        canvas = cv2.pow(canvas.clip(0, 300) * np.float32(1 / 255), self._gammas[time])
+        if self._fold:
+            canvas = np.abs(canvas - np.float32(self._fold))
+        x, y = round(region.x * across) % _PERIOD, round(region.y * down)
+        grain = _GRAIN[(y + dy) % _PERIOD :, (x + dx) % _PERIOD :][:rows, :cols]
+        canvas = cv2.addWeighted(canvas, 255 * self._gains[time], grain, self._noise, 0)
+        return np.asarray(canvas + _GRAIN[0, x : x + cols] * np.float32(self._stripes) if self._stripes else canvas)
+
+    def draw_graphics(self, crops: Floats, time: int) -> None:
+        rng = self._rng
+        if self._graphics and rng.random() < 0.7:
             place, width = rng.integers(10, CROP - 10, 2), int(rng.integers(1, 4))
-            ink = float(rng.choice([0, 255 * gain]))
-            for plane in spoiled:
-                cv2.drawMarker(plane, (place + rng.integers(-2, 3, 2)).tolist(), (ink,), cv2.MARKER_CROSS, 60, width)
-        return spoiled * (3 // len(spoiled))
+            ink = float(rng.choice([0, 255 * self._gains[time]]))
+            for crop in crops:
+                cv2.drawMarker(crop, (place + rng.integers(-2, 3, 2)).tolist(), (ink,), cv2.MARKER_CROSS, 60, width)

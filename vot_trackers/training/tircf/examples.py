@@ -36,7 +36,7 @@ def opening(material: Material, rng: Generator, spread: float) -> tuple[Take, in
     while True:
         take = Take(material, rng)
         time = clear_frame(take, take.scene.middle + (rng.uniform(-spread, spread) or -rng.uniform(5, 50)))
-        sample = take.sample(time, time, Motion(take.box(time)), 1.0 if spread else 0.1)
+        sample = take.sample(time, time, Motion(take.box(time)))
         if sample.visible > _SHOWN:
             return take, time, sample
 
@@ -63,7 +63,7 @@ def example(material: Material, rng: Generator) -> Example:
         aim = strayed(belief, shift, growth, rng) if index < NEAR else searched(take, time, belief, rng)
         priors.append(Motion(aim, believed_velocity(take, time, rng)).jumped(aim))
         gone = index >= NEAR and bool(take.scene.body) and rng.random() < 0.2
-        samples.append(take.sample(time, max(time - LAG, 0) if rng.random() < 0.94 else time, priors[-1], 1.0, gone))
+        samples.append(take.sample(time, max(time - LAG, 0) if rng.random() < 0.94 else time, priors[-1], gone))
         beliefs.append(np.r_[np.subtract(belief.centre, aim.centre) / aim.size, np.divide(belief.size, aim.size)])
     return Example(samples, priors, np.array(beliefs, np.float32))
 

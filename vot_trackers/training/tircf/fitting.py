@@ -3,68 +3,72 @@
 import time
 import warnings
 from collections import Counter
+from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
-from vot_trackers.trackers.tircf.geometry import (
-    CROP,
-    CUES,
-    FILTER_SHAPE,
-    FIRST_CELLS,
-    INPUTS,
-    MEMORY_SHAPE,
-    OUTPUTS,
-    TEMPLATE_CELLS,
-    WIDTH,
-)
-from vot_trackers.training.tircf.examples import example
-from vot_trackers.training.tircf.loss import losses
+from vot_trackers.trackers.tircf.geometry import INPUTS, OUTPUTS
+from vot_trackers.training.tircf.loss import Loss
 from vot_trackers.training.tircf.material import Material
 from vot_trackers.training.tircf.network import Network
 from vot_trackers.training.tircf.optimiser import Muon
-from vot_trackers.training.tircf.runs import Run
+from vot_trackers.training.tircf.studio import Studio
 
-_EXAMPLES, _RUNS = 3, 24  # in a step
-_POOL = 160  # runs under way, from which each step draws its own
 _RATE, _BACKBONE_RATE = 0.002, 0.00032
 _WARM_UP, _DECAY = 60, 0.6  # steps over which the rates rise, and the last share of all steps over which they fall
+_TURN = 30  # steps from one frame of a run to its next. The fewer runs are under way, the more it learns them by heart.
 _SAVE = 250  # steps between checkpoints
 
 
-def fit(network: Network, material: Material, steps: int, checkpoint: Path, seed: int = 0) -> None:
-    """Train up to step `steps`, from the checkpoint if there is one."""
-    network.to("cuda" if torch.cuda.is_available() else "cpu", memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    optimisers, done = _optimisers(network), 0
-    saved: list[torch.nn.Module | torch.optim.Optimizer] = [network, *optimisers]
-    if checkpoint.exists():
-        stored = torch.load(checkpoint, map_location="cpu")
-        for part, state in zip(saved, stored["states"], strict=True):
+class Plan(NamedTuple):
+    steps: int
+    examples: int  # in each step, beside eight times as many frames of runs
+    studios: int
+    seed: int = 0
+
+
+def fit(network: Network, material: Material, plan: Plan, checkpoint: Path) -> None:
+    """Train up to the plan's last step, from the checkpoint if there is one."""
+    stored: Any = torch.load(checkpoint, map_location="cpu") if checkpoint.exists() else {"step": 0, "states": []}
+    done, started, sums = stored["step"], time.monotonic(), Counter[str]()
+    with ExitStack() as stack:
+        rngs, groups = np.random.default_rng([plan.seed, done]).spawn(plan.studios), max(_TURN // plan.studios, 1)
+        studios = [stack.enter_context(closing(Studio(material, plan.examples, groups, rng))) for rng in rngs]
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        loss = Loss(network).to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+        optimisers = _optimisers(network)
+        saved: list[torch.nn.Module | torch.optim.Optimizer] = [network, *optimisers]
+        for part, state in zip(saved, stored["states"], strict=False):
             part.load_state_dict(state)
-        done = stored["step"]
-    sums: Counter[str] = Counter()
-    rng = np.random.default_rng([seed, done])
-    pool = [Run(material, rng) for _ in range(_POOL)]
-    for step in range(done + 1, steps + 1):
-        pool = [Run(material, rng) if run.ended else run for run in pool]
-        runs = [pool[number] for number in rng.choice(_POOL, _RUNS, replace=False)]
-        parts = losses(network, [example(material, rng) for _ in range(_EXAMPLES)], runs, rng)
-        network.zero_grad()
-        torch.stack(list(parts.values())).sum().backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, error_if_nonfinite=True)
-        for optimiser in optimisers:
-            for group in optimiser.param_groups:
-                group["lr"] = group["peak"] * min(step / _WARM_UP, 1, (steps + 1 - step) / (_DECAY * steps))
-            optimiser.step()
-        sums.update({name: value.item() for name, value in parts.items()})
-        if step % _SAVE == 0 or step == steps:
-            draft = checkpoint.with_suffix(".draft")
-            torch.save({"step": step, "states": [part.state_dict() for part in saved]}, draft)
-            draft.replace(checkpoint)
-            means = "  ".join(f"{name} {total / (step - done):.3f}" for name, total in sums.items())
-            print(f"step {step} of {steps}  {time.process_time() / 60:.1f} CPU minutes  {means}", flush=True)
-            sums, done = Counter(), step
+        for step in range(done + 1, plan.steps + 1):
+            share = min(step / _WARM_UP, 1, (plan.steps + 1 - step) / (_DECAY * plan.steps))
+            sums.update(_learn(loss, optimisers, studios[step % len(studios)], share))
+            if step % _SAVE == 0 or step == plan.steps:
+                draft = checkpoint.with_suffix(".draft")
+                torch.save({"step": step, "states": [part.state_dict() for part in saved]}, draft)
+                draft.replace(checkpoint)
+                means = "  ".join(f"{name} {total / (step - done):.3f}" for name, total in sums.items())
+                print(f"step {step} of {plan.steps}  {(time.monotonic() - started) / 60:.1f} min  {means}", flush=True)
+                sums, done = Counter(), step
+
+
+def _learn(loss: Loss, optimisers: list[torch.optim.Optimizer], studio: Studio, share: float) -> dict[str, float]:
+    """One step, at that share of the highest learning rates. The studio works on while the weights change."""
+    with studio.delivery():
+        rows = (torch.tensor(rows, device=loss.places.device) for rows in (studio.steps, studio.examples))
+        parts, answers = loss(*rows)
+        studio.answers[:] = answers.cpu().numpy()
+    loss.zero_grad()
+    torch.stack(list(parts.values())).sum().backward()
+    torch.nn.utils.clip_grad_norm_(loss.parameters(), 3.0, error_if_nonfinite=True)
+    for optimiser in optimisers:
+        for group in optimiser.param_groups:
+            group["lr"] = share * group["peak"]
+        optimiser.step()
+    return {name: value.item() for name, value in parts.items()}
 
 
 def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
@@ -85,22 +89,14 @@ def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
 
 
 def export(network: Network, path: Path) -> None:
-    shapes = (
-        (3, CROP, CROP),
-        (len(FIRST_CELLS), WIDTH),
-        (TEMPLATE_CELLS**2, WIDTH),
-        FILTER_SHAPE,
-        (CUES,),
-        MEMORY_SHAPE,
-    )
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network.cpu().eval(),
-            tuple(torch.zeros(2, *shape) for shape in shapes),
+            tuple(torch.zeros(2, *shape) for shape in INPUTS.values()),
             path,
-            input_names=INPUTS,
-            output_names=OUTPUTS,
-            dynamic_axes={name: {0: "crops"} for name in INPUTS + OUTPUTS},
+            input_names=list(INPUTS),
+            output_names=list(OUTPUTS),
+            dynamic_axes={name: {0: "crops"} for name in INPUTS | OUTPUTS},
             opset_version=17,
             dynamo=False,
         )

@@ -15,7 +15,7 @@ from vot_trackers.trackers.tircf.geometry import CELLS, CONTEXT, CUES, FINE_CELL
 PRIOR_WIDTH = 16  # maps of where the target is expected
 FINE_PLACES = (np.arange(FINE_CELLS) / FINE_CELLS - 0.5) * CONTEXT
 MOST_ODDS = 30.0  # either way
-_OBSERVED, _STATE, _HIDDEN = 14, 48, 64  # channels
+_OBSERVED, STATE, _HIDDEN = 14, 48, 64  # channels
 _RATES = 1.0, 0.2, 0.03  # per reading, of the memory's means
 _CUE_SCALES = 20, 20, 10, 10, 1.5, 1.5, 1  # that bring usual cues to about 1
 # Before training: the logits of the gains on the measured change (6), the filter's peak (6) and the velocity (6).
@@ -34,10 +34,10 @@ class Gains(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.state = nn.Sequential(nn.Linear(CUES + math.prod(MEMORY_SHAPE), _STATE), nn.ReLU(True))
-        self.prior = nn.Linear(_STATE, 6 * PRIOR_WIDTH)
+        self.state = nn.Sequential(nn.Linear(CUES + math.prod(MEMORY_SHAPE), STATE), nn.ReLU(True))
+        self.prior = nn.Linear(STATE, 6 * PRIOR_WIDTH)
         self.hidden = nn.Sequential(
-            nn.Linear(WIDTH + _STATE + _OBSERVED + 2, _HIDDEN),
+            nn.Linear(WIDTH + STATE + _OBSERVED + 2, _HIDDEN),
             nn.ReLU(True),
             nn.Linear(_HIDDEN, _HIDDEN),
             nn.ReLU(True),

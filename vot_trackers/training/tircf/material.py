@@ -28,7 +28,7 @@ from vot_trackers.training.tircf.recordings import (
 
 CLEAR = 0.6  # share of a box behind a nearer one, up to which it counts as in clear view
 _FIXED = 0.6  # share of its frames in which a fixed camera is measured to stand still; crowds mislead in the others
-_TILE = 144  # pixels along the side of an object's tile on its sheet; tiles are kept at half that
+_TILE = 72  # pixels along the side of an object's tile, once its sheet is halved
 
 
 class Film(NamedTuple):
@@ -46,6 +46,11 @@ class Film(NamedTuple):
         tracks = [track * flip + np.outer(width - track[:, 2], flip < 0) for track in self.tracks]
         return self._replace(frames=frames, poses=poses, tracks=tracks, ground=ground)
 
+    def transposed(self) -> "Film":
+        frames = [Frame(frame.pixels.swapaxes(0, 1), frame.levels) for frame in self.frames]
+        poses = [Warp(pose.factor.conjugate(), 1j * pose.offset.conjugate()) for pose in self.poses]
+        return Film(self.scene, frames, poses, [track[:, [1, 0, 3, 2]] for track in self.tracks], self.covers)
+
 
 class Actor(NamedTuple):
     """A body that travels alone before a fixed camera, and so can be cut out of its film."""
@@ -59,6 +64,7 @@ class Material(NamedTuple):
     films: dict[str, list[Film]]  # by set
     tiles: NDArray[np.uint8]  # photographs of one object each
     masks: NDArray[np.uint8]  # 255 on those objects
+    collages: list[Frame]  # of those photographs
     stills: list[Frame]  # thermal
     boxed: list[tuple[Frame, list[Box]]]  # those stills that have boxes
     actors: list[Actor]  # thermal
@@ -71,17 +77,20 @@ def read_material(data: Path) -> Material:
         if tracks := mine_tracks(frames):
             films["tight"].append(_film(Recording(path.stem, frames, tracks)))
     films = {name: [*own, *(film.mirrored() for film in own)] for name, own in films.items()}
+    films["visible"] += [film.transposed() for film in films["visible"]]
     actors = [actor for name in ("crowds", "tight") for film in films[name] for actor in _actors(film)]
     sheets = sorted((data / "objects").glob("*.webp"))
-    tiles = np.concatenate([_tiles(_grey(sheet)) for sheet in sheets])
-    masks = np.concatenate([_tiles((_grey(s.with_name(f"{s.stem}_masks.png")) == 1) * np.uint8(255)) for s in sheets])
+    pictures = [_halved(_grey(sheet)) for sheet in sheets]
+    outlines = [_halved((_grey(sheet.with_name(f"{sheet.stem}_masks.png")) == 1) * np.uint8(255)) for sheet in sheets]
+    tiles, masks = _squares(pictures, _TILE), _squares(outlines, _TILE)
+    collages = _frames(list(_squares(pictures, min(8 * _TILE, len(pictures[0])))))
     stills = {path.name: _frames([_grey(path)])[0] for path in sorted((data / "stills").glob("*.webp"))}
     boxes: dict[str, list[Box]] = {}
     with (data / "stills/boxes.csv").open(newline="") as file:
         for row in csv.DictReader(file):
             boxes.setdefault(row["file"], []).append(Box(*(float(row[key]) for key in "xywh")))
     boxed = [(stills[name], own) for name, own in boxes.items()]
-    return Material(films, tiles, masks, list(stills.values()), boxed, actors)
+    return Material(films, tiles, masks, collages, list(stills.values()), boxed, actors)
 
 
 def _film(recording: Recording) -> Film:
@@ -99,7 +108,7 @@ def _film(recording: Recording) -> Film:
         cover = np.where(high[..., 1] > bottom_right[:, 1], shared, 0).max(axis=0) / track[:, 2:].prod(axis=1)
         if (cover < CLEAR).sum() >= 20:
             usable.append(track)
-            covers.append(cover)
+            covers.append(np.nan_to_num(cover, nan=1.0))
     fixed = np.mean([before == after for before, after in pairwise(poses)]) > _FIXED
     ground = _frames([np.median(recording.frames[::6], axis=0).astype(np.uint8)])[0] if fixed else None
     return Film(scene_of(recording.name), _frames(recording.frames), poses, usable, covers, ground)
@@ -127,6 +136,10 @@ def _grey(path: Path) -> Pixels:
     return np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
 
 
-def _tiles(sheet: Pixels) -> Pixels:
-    small, side = cv2.resize(sheet, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), _TILE // 2
-    return small.reshape(-1, side, small.shape[1] // side, side).swapaxes(1, 2).reshape(-1, side, side)
+def _halved(sheet: Pixels) -> Pixels:
+    return cv2.resize(sheet, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def _squares(sheets: list[Pixels], side: int) -> Pixels:
+    rows = np.concatenate(sheets)
+    return rows.reshape(-1, side, rows.shape[1] // side, side).swapaxes(1, 2).reshape(-1, side, side)

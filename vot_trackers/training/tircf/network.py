@@ -1,4 +1,4 @@
-"""TIRCF's network: features of a crop, their match with two templates and a correlation filter, and a head."""
+"""TIRCF's network: features of a crop, their match with what is known of the target, and a head."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vot_trackers.trackers.tircf.geometry import CELLS, FILTER_WIDTH, FIRST_CELLS, TEMPLATE_CELLS, WIDTH
+from vot_trackers.trackers.tircf.geometry import CELLS, FILTER_WIDTH, FIRST_CELLS, LABELS, TEMPLATE_CELLS, WIDTH
 from vot_trackers.training.tircf.fourier import Fourier
 from vot_trackers.training.tircf.gains import PRIOR_WIDTH, Gains
+from vot_trackers.training.tircf.propagation import Propagation
 
 _NOISE = 4.0  # grey levels; a crop with less contrast than this is not amplified further
 _INNER = TEMPLATE_CELLS**2
@@ -78,12 +79,13 @@ class Network(nn.Module):
         self.join = nn.Sequential(nn.Conv2d(96, WIDTH, 1, bias=False), nn.BatchNorm2d(WIDTH))
         self.hint = nn.Conv2d(WIDTH, FILTER_WIDTH, 1)
         self.fine = nn.Conv2d(24 + 16, FILTER_WIDTH, 1)
-        self.detail = _layer(16 + 1, 16, 3, 2)
+        self.detail, self.peaks = (nn.Conv2d(inputs, 16, 3, 2, 1, bias=False) for inputs in (16, 1))
+        self.detail_norm = nn.BatchNorm2d(16)
         self.course = _layer(5, 16, 5, 2)
-        self.mix = _layer(2 * WIDTH + 2 * _INNER + 4 + 16 + 16 + PRIOR_WIDTH, WIDTH, 1)
+        self.mix = _layer(2 * WIDTH + 2 * _INNER + 4 + 16 + 16 + PRIOR_WIDTH + LABELS, WIDTH, 1)
         self.head = nn.ModuleList([_layer(WIDTH, WIDTH, 3, 1, dilation) for dilation in (1, 2, 1)])
         self.out = nn.Conv2d(WIDTH, 5, 1)
-        self.fourier, self.gains = Fourier(), Gains()
+        self.propagation, self.fourier, self.gains = Propagation(), Fourier(), Gains()
         slope = torch.outer(torch.tensor([1.0, 2, 1]), torch.tensor([-1.0, 0, 1])) / 8
         self.register_buffer("slopes", torch.stack([slope, slope.T])[:, None], persistent=False)
 
@@ -111,20 +113,19 @@ class Network(nn.Module):
         parts = [self.stride4(part) for part in grey.split(4)]
         return torch.cat(parts), torch.cat([self.down(part) for part in parts])
 
-    def locate(
-        self, description: Description, first: Tensor, recent: Tensor, weights: Tensor, cues: Tensor, memory: Tensor
-    ) -> Located:
-        features, motion, course, spectrum = description
+    def locate(self, description: Description, *known: Tensor) -> Located:
+        (features, motion, course, spectrum), (first, recent, last, labels, weights, cues, memory) = description, known
         state, prior = self.gains.expect(cues, memory)
-        counts = [_INNER, len(FIRST_CELLS) - _INNER, _INNER]
-        cosines = torch.cat([first, recent], 1) @ features.reshape(-1, WIDTH, CELLS**2)
+        cells, counts = features.reshape(-1, WIDTH, CELLS**2), [_INNER, len(FIRST_CELLS) - _INNER, _INNER]
+        cosines = torch.cat([first, recent], 1) @ cells
         inner, outer, later = cosines.view(-1, sum(counts), CELLS, CELLS).split(counts, 1)
         response = self.fourier.respond(spectrum, weights)
         matches = [inner, later, *(match.amax(1, keepdim=True) for match in (inner, outer, later))]
         alike = features * (first[:, :_INNER].mean(1).view(-1, WIDTH, 1, 1) * WIDTH**0.5)
-        detail = self.detail(_laid_out(torch.cat([motion, 4 * response], 1))) / 4
-        peaks = functional.max_pool2d(response, 3, 2, 1)
-        maps = self.mix(_laid_out(torch.cat([features, alike, *matches, peaks, detail, course / 4, prior], 1)))
+        detail = self.detail_norm(self.detail(motion) + self.peaks(4 * response)).relu() / 4
+        peaks, carried = functional.max_pool2d(response, 3, 2, 1), self.propagation(cells, last, labels, state)
+        maps = torch.cat([features, alike, *matches, peaks, detail, course / 4, prior, carried], 1)
+        maps = self.mix(_laid_out(maps))
         for layer in self.head:
             maps = maps + layer(maps)
         scores, boxes = self.out(maps).split([1, 4], 1)

@@ -99,7 +99,7 @@ def troupe(material: Material, rng: Generator, ground: float, thermal: bool, sce
             actor = actors[rng.integers(len(actors))]
             return acting(actor, rng, lambda item: item if native else retoned(item, own, detail))
         number = twin if rng.random() < 0.5 else rng.integers(len(material.tiles))
-        item = photograph(material, number, rng.random() < 0.5)
+        item = photograph(material, number, rng)
         return bending(retoned(item, own, texture) if thermal else item, rng, rng.uniform(0.3, 1))
 
     return performer

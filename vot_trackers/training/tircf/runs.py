@@ -12,7 +12,7 @@ from vot_trackers.training.tircf.examples import LAG, believed_velocity, clear_f
 from vot_trackers.training.tircf.material import Material
 from vot_trackers.training.tircf.takes import Sample
 
-_RATE, _SURE = TircfOptions().learning_rate, Parameters().sure
+_RATE, _SURE, _CONFIRM = TircfOptions().learning_rate, Parameters().sure, Parameters().confirm
 # The chance that a run ends, in each frame in which it is off its target. A higher one would teach the network that
 # whatever it has followed for a while is the target.
 _GIVE_UP = 0.02
@@ -29,6 +29,7 @@ class Run:
         self._appearance = Appearance(self._prior.box, rng.random() < 0.96)
         self._times, self._moving = [time], rng.random() < 0.96
         self._end = min(self._take.length - 1, self._take.scene.middle + round(log_uniform(rng, 20, 120)))
+        self._wait = 0 if rng.random() < 0.97 else self._take.length  # frames until it learns
         self.started = self.ended = False
 
     def ask(self) -> tuple[Query, Sample]:
@@ -40,11 +41,12 @@ class Run:
         prior, take, time = self._prior, self._take, self._times[-1]
         if not self.started:
             self._appearance.learn(reading, prior.box, prior.box, _RATE)
-        elif prior is self._motion or self._late or reading.odds > _SURE:
+        elif (followed := prior is self._motion) or self._late or reading.odds > _SURE:
             motion, frame = prior.correct(reading), take.scene.frame(time)
             sides = (min(max(side, 4), frame.width) for side in motion.box.size)
             self._motion, self._late = motion._replace(box=Box.around(*motion.box.centre, *sides)), False
-            if reading.odds > _SURE:
+            self._wait = self._wait - 1 if followed else max(self._wait, int(self._rng.integers(_CONFIRM + 1)))
+            if reading.odds > _SURE and self._wait <= 0:
                 self._appearance.learn(reading, prior.box, self._motion.box, _RATE)
         off = self.started and not (take.box(time).w > 0 and take.box(time).overlap(self._motion.box))
         self.started = True
@@ -65,4 +67,4 @@ class Run:
             place = decoy(take, time, rng) if rng.random() < (0.08 if self._late else 0.4) else take.box(time)
             box = Box.around(*place.centre, *self._motion.box.size)
             self._prior = self._motion.jumped(strayed(box, rng.normal(0, 0.2, 2), 0.1 * self._late, rng))
-        self._sample = take.sample(time, self._times[0] if self._moving else time, self._prior, 0.15)
+        self._sample = take.sample(time, self._times[0] if self._moving else time, self._prior)

@@ -20,20 +20,21 @@ from vot_trackers.training.tircf.script import Part, Scene
 from vot_trackers.training.tircf.sprites import photograph, retoned, sprite
 
 _LENGTH = 140  # frames of a staged scene
+_IN_COLLAGE = 34  # pixels along the side of the largest target there, which is that of the objects around it
 
 
 def draw_scene(material: Material, rng: Generator) -> Scene:
     films = material.films
     sources: list[tuple[float, Callable[[], Scene]]] = [
-        (0.13, lambda: recorded(films["thermal"] + films["moving"], True, material, rng)),
-        (0.20, lambda: recorded(films["crowds"], True, material, rng)),
+        (0.12, lambda: recorded(films["thermal"] + films["moving"], True, material, rng)),
+        (0.17, lambda: recorded(films["crowds"], True, material, rng)),
         (0.11, lambda: recorded(films["tight"], True, material, rng)),
-        (0.12, lambda: recorded(films["visible"], False, material, rng)),
-        (0.11, lambda: staged(material, rng)),
-        (0.10, lambda: procession(material, rng)),
-        (0.12, lambda: lively(material, rng)),
+        (0.10, lambda: recorded(films["visible"], False, material, rng)),
+        (0.12, lambda: staged(material, rng)),
+        (0.07, lambda: procession(material, rng)),
+        (0.17, lambda: lively(material, rng)),
         (0.07, lambda: speck(material, rng)),
-        (0.04, lambda: bent(material, rng)),
+        (0.07, lambda: bent(material, rng)),
     ]
     return sources[rng.choice(len(sources), p=[share for share, _ in sources])][1]()
 
@@ -91,12 +92,13 @@ def lively(material: Material, rng: Generator) -> Scene:
     thermal = rng.random() < 0.25
     scene = _stage(material, rng, thermal, log_uniform(rng, 18, 80), log_uniform(rng, 0.02, 0.25))
     ground = _ground(scene)
-    sides = [photograph(material, number, rng.random() < 0.5) for number in rng.integers(len(material.tiles), size=2)]
+    sides = [photograph(material, number, rng) for number in rng.integers(len(material.tiles), size=2)]
     if thermal:
         level, texture = ground + log_uniform(rng, 25, 170) * (1 if ground < 170 else -1), rng.uniform(0.1, 0.6)
         sides = [retoned(side, level, texture) for side in sides]
     scene = _starring(scene, turning(sides[0], sides[1], rng))._replace(outlined=True)
-    return crossed(scene, troupe(material, rng, ground, thermal), int(rng.random() < 0.3), 0.15, material, rng)
+    passers = rng.choice(4, p=[0.45, 0.25, 0.2, 0.1])
+    return crossed(scene, troupe(material, rng, ground, thermal), passers, 0.2, material, rng)
 
 
 def speck(material: Material, rng: Generator) -> Scene:
@@ -108,7 +110,7 @@ def speck(material: Material, rng: Generator) -> Scene:
     contrast = (log_uniform(rng, 15, 200) + 1.5 * ground.std()) * (1 if rng.random() < 0.8 else -1)
 
     def cast() -> Performer:
-        item = photograph(material, rng.integers(len(material.tiles)), False)
+        item = photograph(material, rng.integers(len(material.tiles)), rng)
         whole = bending(retoned(item, ground.mean() + contrast * rng.uniform(0.5, 1.3), 0.2), rng)
         return lambda time: Look(whole(time).sprite, *np.multiply(whole(time)[1:], fill))
 
@@ -120,12 +122,12 @@ def bent(material: Material, rng: Generator) -> Scene:
     """A photographed object, a boxed one in a thermal still or just a patch, bent together with its surroundings."""
     kind = rng.random()
     others: list[Box] = []
-    stage = _stage(material, rng, kind > 0.9, log_uniform(rng, 20, 80))
+    stage = _stage(material, rng, kind > 0.95, log_uniform(rng, 20, 80))
     frame, box = stage.frame(stage.middle), stage.box(stage.middle)
-    if kind < 0.55:
-        performer = bending(photograph(material, rng.integers(len(material.tiles)), rng.random() < 0.5), rng, 0.8)
+    if kind < 0.7:
+        performer = bending(photograph(material, rng.integers(len(material.tiles)), rng), rng, 0.8)
     else:
-        if kind < 0.85:
+        if kind < 0.88:
             frame, others = material.boxed[rng.integers(len(material.boxed))]
             box = others[rng.integers(len(others))]
         alpha = cv2.circle(np.zeros((120, 120), np.float32), (60, 60), 15, (1,), -1)
@@ -142,8 +144,9 @@ def bent(material: Material, rng: Generator) -> Scene:
 def _stage(material: Material, rng: Generator, thermal: bool, side: float, leaps: float = 0.0) -> Scene:
     """A background, and the path of a square over it. `leaps` are changes of its velocity, in sizes per frame."""
     times, middle = np.arange(_LENGTH), _LENGTH // 2
-    if thermal and rng.random() < 0.5:
-        film, numbers = _still(material.stills[rng.integers(len(material.stills))]), 0 * times
+    if rng.random() < (0.5 if thermal else 0.35):
+        stills, side = (material.stills, side) if thermal else (material.collages, min(side, _IN_COLLAGE))
+        film, numbers = _still(stills[rng.integers(len(stills))]), 0 * times
     else:
         films = material.films[rng.choice(["thermal", "moving", "crowds", "tight"]) if thermal else "visible"]
         film = films[rng.integers(len(films))]

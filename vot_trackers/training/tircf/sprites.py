@@ -1,5 +1,6 @@
 """Objects that are cut out of photographs, and that turn, bend and travel."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -12,6 +13,9 @@ from vot_trackers.training.tircf.material import Actor, Material
 
 # A pose is a vector: the angle, the shear, and then a 5x5 grid of displacements in object sizes.
 _POSE = np.array([0.17, 0.1] + 50 * [0.055], np.float32)
+# That grid is continued in a straight line by one more ring. `resize` takes the seven samples to lie at these places.
+_CONTINUED = np.kron(*2 * [np.pad(np.eye(5, dtype=np.float32), ((1, 1), (0, 0)), "reflect", reflect_type="odd")])
+_GRID = np.dstack(np.meshgrid(*2 * [np.linspace(-0.6, 0.6, 7, dtype=np.float32)])).reshape(-1, 2)
 _ROOM = 8  # pixels that are added on each side of a tile, for its object to turn in
 _ACTOR = 48  # pixels along the sides of an actor's box
 _BEYOND = np.abs(np.arange(_ACTOR + 2 * _ROOM, dtype=np.float32) + 0.5 - _ACTOR / 2 - _ROOM) - _ACTOR / 2
@@ -31,21 +35,11 @@ class Sprite(NamedTuple):
         return Box(box.x - across * self.outline.x, box.y - down * self.outline.y, across * cols, down * rows)
 
     def posed(self, pose: Floats) -> "Sprite":
-        side = len(self.grey)
-        grid = np.linspace(-0.4, 0.4, 5, dtype=np.float32) * side  # where `resize` takes five samples to lie
-        x, y = np.meshgrid(grid, grid)
-        x = x + pose[1] * y
-        cos, sin = np.cos(pose[0]), np.sin(pose[0])
-        shifts = np.dstack([cos * x + sin * y, cos * y - sin * x])
-        # Beyond the outer samples, the grid is continued in a straight line.
-        shifts = np.pad(
-            shifts + self.outline.side * pose[2:].reshape(5, 5, 2),
-            ((1, 1), (1, 1), (0, 0)),
-            "reflect",
-            reflect_type="odd",
-        )
+        side, cos, sin = len(self.grey), math.cos(pose[0]), math.sin(pose[0])
+        turn = np.array([[cos, -sin], [sin + pose[1] * cos, cos - pose[1] * sin]], np.float32)
+        coarse = side * _GRID @ turn + self.outline.side * _CONTINUED @ pose[2:].reshape(-1, 2) + (side - 1) / 2
         margin = side // 5
-        places = cv2.resize(shifts, (side + 2 * margin,) * 2)[margin:-margin, margin:-margin] + (side - 1) / 2
+        places = cv2.resize(coarse.reshape(7, 7, 2), (side + 2 * margin,) * 2)[margin:-margin, margin:-margin]
         grey = cv2.remap(self.grey, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return sprite(grey, cv2.remap(self.alpha, places, None, cv2.INTER_LINEAR))
 
@@ -62,10 +56,12 @@ def sprite(grey: Pixels, alpha: Pixels) -> Sprite:
     return Sprite(grey, alpha, Box(x, y, w, h) if w else Box(0, 0, *grey.shape))
 
 
-def photograph(material: Material, number: int | np.integer, mirrored: bool) -> Sprite:
-    tile, mask = (pictures[number, :, :: 1 - 2 * mirrored] for pictures in (material.tiles, material.masks))
-    grey, mask = np.pad(tile, _ROOM, "edge"), np.pad(mask, _ROOM)
-    return sprite(grey.astype(np.float32), mask / np.float32(255))
+def photograph(material: Material, number: int | np.integer, rng: Generator) -> Sprite:
+    """Perhaps mirrored. It is sharpened, since posing blurs it, and a blur would tell it from any background."""
+    order = 1 if rng.random() < 0.5 else -1
+    grey = np.pad(material.tiles[number, :, ::order], _ROOM, "edge").astype(np.float32)
+    grey += rng.uniform(0, 1.3) * (grey - cv2.blur(grey, (3, 3)))
+    return sprite(grey, np.pad(material.masks[number, :, ::order], _ROOM) / np.float32(255))
 
 
 def cut_out(actor: Actor, number: int) -> Sprite:

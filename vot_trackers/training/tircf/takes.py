@@ -1,5 +1,6 @@
 """A scene as one camera films it and one person labels it, cropped as the tracker would crop it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -34,13 +35,16 @@ class Sample(NamedTuple):
 class Take:
     def __init__(self, material: Material, rng: Generator) -> None:
         scene = self.scene = draw_scene(material, rng)
-        self._camera, self._rng, self.length = Camera.draw(rng), rng, len(scene.numbers)
+        side, self.length = scene.box(scene.middle).side, len(scene.numbers)
+        self._camera, count = Camera(rng, self.length, side), self.length
         # People draw boxes in their own styles, and the tracker is to keep the style of the one that it is given.
         styled = rng.random() < (0.4 if scene.outlined else 0.15)
         self._margin, self._slant = styled * rng.normal(0.18, 0.2, 2), styled * rng.normal(0, 0.05, 2)
+        if rng.random() < 0.03:  # The target is a part of the body.
+            self._margin, self._slant = rng.uniform(-0.7, 0, 2), np.zeros(2)
+            self._slant += rng.uniform(-0.6, 0.6, 2) * (1 - np.exp(self._margin)) * scene.outlined
         self.clear = np.flatnonzero(scene.cover < CLEAR)
         # The camera's motion is never measured exactly, and sometimes not at all.
-        side, count = scene.box(scene.middle).side, self.length
         slips = scatter(rng, count) * 0.08 * rng.random()
         if rng.random() < 0.2:
             slips += sway(rng, count, log_uniform(rng, 0.5, 6)) * side * log_uniform(rng, 0.005, 0.15)
@@ -64,22 +68,30 @@ class Take:
         here, there = (complex(*Box(*self.scene.path[t].tolist()).centre) for t in (time, other))
         return self.warp(other, time).point(there) - here
 
-    def sample(self, time: int, earlier: int, prior: Motion, flicker: float, without_body: bool = False) -> Sample:
+    def sample(self, time: int, earlier: int, prior: Motion, without_body: bool = False) -> Sample:
         aim, box = prior.box, self.box(time)
         region, back = aim.scaled(CONTEXT, CONTEXT), prior.velocity * (earlier - time)
-        # Sprites get no more detail than their background has.
-        shape = min(max(round(region.h), 8), CROP), min(max(round(region.w), 8), CROP)
-        now, visible = self._render(time, region, shape, without_body)
-        planes, ground = [now], self.warp(time, earlier).box(region)
+        crops, ground = np.empty((3, CROP, CROP), np.float32), self.warp(time, earlier).box(region)
+        (crops[:],), visible = self._crops(time, [region], without_body)
         if earlier != time:
-            regions = ground, ground.moved(back.real, back.imag)
-            planes += [self._render(earlier, then, shape, without_body)[0] for then in regions]
-        crops = np.array(self._camera.spoil(planes, aim, abs(back) < 0.3, flicker, self._rng), np.float32)
+            crops[1:] = self._crops(earlier, [ground, ground.moved(back.real, back.imag)], without_body)[0]
+        self._camera.draw_graphics(crops, time)
         centre = np.subtract(box.centre, aim.centre) / aim.size
         steps = np.array([self.step(time, time + horizon) for horizon in HORIZONS]).view(float).reshape(-1, 2)
-        visible = float(np.nan_to_num(visible * min(1, 1.7 * (1 - self.scene.cover[time])))) * (not without_body)
+        visible *= min(1.0, 1.7 * (1 - self.scene.cover[time])) * (not without_body)
         present = np.interp(visible, _VISIBLE, [0, 1]) * (np.abs(centre).max() < -PLACES[0])
         return Sample(crops, np.r_[centre, np.divide(box.size, aim.size)], centre + steps / aim.size, present, visible)
+
+    def _crops(self, time: int, regions: list[Box], without_body: bool) -> tuple[list[Floats], float]:
+        """Regions of one size. Small ones are drawn on the frame's own pixels, and together if they lie close."""
+        (x, w, cols), (y, h, rows) = (_span([r[axis] for r in regions], regions[0][axis + 2]) for axis in (0, 1))
+        if len(regions) > 1 and not (cols and rows):
+            return [self._crops(time, [region], without_body)[0][0] for region in regions], 0.0
+        whole = Box(x, y, w, h)
+        canvas, visible = self._render(time, whole, (rows or CROP, cols or CROP), without_body)
+        canvas, across, down = self._camera.expose(canvas, whole, time), canvas.shape[1] / w, canvas.shape[0] / h
+        parts = (Box((r.x - x) * across, (r.y - y) * down, r.w * across, r.h * down) for r in regions)
+        return [_resampled(canvas, part, (CROP, CROP)) for part in parts], visible
 
     def _render(self, time: int, region: Box, shape: Shape, without_body: bool) -> tuple[Floats, float]:
         """The region, and the share of the target that no part hides."""
@@ -101,6 +113,16 @@ class Take:
         return canvas, float(shown.sum() / (whole + 1e-6))
 
 
+def _span(starts: list[float], length: float) -> tuple[float, float, int]:
+    """The start, length and count of the whole pixels under some stretches; or the first, and 0, if they are many."""
+    low, high = math.floor(min(starts) - 0.5), math.ceil(max(starts) + length + 0.5)
+    return (low, high - low, high - low) if high - low < 1.3 * CROP else (starts[0], length, 0)
+
+
+def _resampled(picture: Floats, part: Box, shape: Shape) -> Floats:
+    return Excerpt(picture, slice(0, None, 1), slice(0, None, 1)).patches(part, shape)[0]
+
+
 def _draw(canvas: Floats, look: Look, place: Box, region: Box, opaque: bool) -> tuple[tuple[slice, slice], Floats]:
     """Draw onto the canvas, which shows the region. Return the part that is touched, and the sprite's alpha there."""
     (rows, cols), item = canvas.shape, look.sprite
@@ -114,7 +136,6 @@ def _draw(canvas: Floats, look: Look, place: Box, region: Box, opaque: bool) -> 
     source = Box(
         (part[1].start - x) * side / w, (part[0].start - y) * side / h, shape[1] * side / w, shape[0] * side / h
     )
-    whole = slice(0, side, 1)
-    grey, alpha = (Excerpt(plane, whole, whole).patches(source, shape)[0] for plane in (item.grey, item.alpha))
+    grey, alpha = _resampled(item.grey, source, shape), _resampled(item.alpha, source, shape)
     under += (grey - under) * (1 if opaque else alpha)
     return part, alpha
