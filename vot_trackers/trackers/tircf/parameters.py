@@ -45,7 +45,7 @@ class Parameters(Options):
     proposals: int = option(2, 1, 4, "places that the search shows to the network in each frame")
     # Confidence
     confidence_bias: float = option(
-        2.0, 0, 6, "mean of the odds to see the target and to be on it at which the confidence is 0.5"
+        2.75, 0, 6, "mean of the odds to see the target and to be on it at which the confidence is 0.5"
     )
     # Between runs of the network
     likeness: float = option(0.7, 0.5, 0.98, "correlation from which a match of grey levels is trusted")
