@@ -60,8 +60,8 @@ class Excerpt(NamedTuple):
     """A copy of the grey levels in one part of a frame. Beyond that part, its border repeats."""
 
     grey: Floats
-    cols: slice  # the frame's pixels that `grey` holds
-    rows: slice
+    cols: slice = slice(0, None, 1)  # the frame's pixels that `grey` holds
+    rows: slice = slice(0, None, 1)
 
     def patches(self, region: Box, shape: Shape, factors: Factors = _UNSCALED) -> Floats:
         """As `Frame.patches`."""

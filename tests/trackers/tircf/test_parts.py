@@ -12,13 +12,13 @@ from vot_trackers.core.camera import Warp
 from vot_trackers.core.frames import Frame
 from vot_trackers.core.levels import Levels
 from vot_trackers.trackers.tircf import geometry
-from vot_trackers.trackers.tircf.appearance import Appearance
+from vot_trackers.trackers.tircf.appearance import Appearance, still_crops
 from vot_trackers.trackers.tircf.association import Candidate, associate, is_taken
 from vot_trackers.trackers.tircf.matching import grey_template, match_near
 from vot_trackers.trackers.tircf.motion import Motion
 from vot_trackers.trackers.tircf.network import Reading
 from vot_trackers.trackers.tircf.parameters import Parameters, TircfOptions
-from vot_trackers.trackers.tircf.search import correlation
+from vot_trackers.trackers.tircf.search import Search, correlation
 
 BOX = Box(30, 45, 16, 22)
 P = Parameters()
@@ -141,6 +141,17 @@ def test_the_searchs_match_is_a_normalised_correlation(side, contrast):
     assert np.allclose(
         correlation(picture, template), product / np.sqrt(variance * spread.clip(variance / 4)), atol=5e-3
     )
+
+
+@pytest.mark.parametrize("spoilt", ["start", "last"])
+def test_the_search_proposes_the_target_if_either_view_of_it_is_good(spoilt):
+    far = BOX.moved(70, 30)
+    pictures = render([BOX, None, far])
+    good, bare, later = (Frame(picture[:, :, None], Levels(pictures[0], BOX)) for picture in pictures)
+    start, last = (bare, good) if spoilt == "start" else (good, bare)
+    search = Search(last, Warp(), BOX, still_crops(start, BOX)[0])
+    turns = [search.propose(later, BOX, 1, 6, lost=True)[0].overlap(far) > 0.6 for _ in range(2)]
+    assert turns == [spoilt == "start", spoilt == "last"]
 
 
 @given(dx=st.floats(-2, 2), dy=st.floats(-2, 2))

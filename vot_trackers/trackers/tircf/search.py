@@ -1,6 +1,7 @@
 """The search of the whole frame for a vanished target. Matches of grey levels tell the network where to look."""
 
 import math
+from collections import deque
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from vot_trackers.core.box import Box
 from vot_trackers.core.camera import Warp
 from vot_trackers.core.frames import Excerpt, Frame
 from vot_trackers.core.types import Floats
+from vot_trackers.trackers.tircf.geometry import CONTEXT, CROP
 
 _SAMPLES = 6  # of the coarse picture along a box's side, where the frame is small enough
 _LARGEST = 256  # samples along the coarse picture's side
@@ -19,19 +21,25 @@ _NEARNESS = 0.3  # what a match gains by lying at the prediction, or where the t
 
 
 class Search:
-    """Begins from the last frame that showed the target, and from the camera's pose then."""
+    """Begins from the last frame that showed the target, and from the camera's pose then.
 
-    def __init__(self, frame: Frame, pose: Warp, box: Box) -> None:
+    What caused the loss has often spoilt that view already. So its template takes turns with one from `start_crop`.
+    """
+
+    def __init__(self, frame: Frame, pose: Warp, box: Box, start_crop: Floats) -> None:
         self._view, self._pose, self._box = Box(0, 0, frame.width, frame.height), pose, box
         rows, cols = self._shape = _count(frame.height, box.h), _count(frame.width, box.w)
         self._step = frame.width / cols, frame.height / rows
-        self._scenery = Excerpt(frame.patch(self._view, self._shape), slice(0, cols, 1), slice(0, rows, 1))
+        self._scenery = Excerpt(frame.patch(self._view, self._shape))
         self._visited = np.zeros(self._shape, np.float32)
-        self._template = self._part(self._scenery, box)
+        sides = np.divide(_TEMPLATE * CROP / CONTEXT, self._coarse(box).size)
+        first = Excerpt(start_crop).patches(Box.around(CROP / 2, CROP / 2, *sides), (_TEMPLATE, _TEMPLATE))[0]
+        self._templates = deque([self._part(self._scenery, box), first])
 
     def propose(self, frame: Frame, prediction: Box, count: int, reach: float, lost: bool) -> list[Box]:
         """Boxes around the best matches not looked at lately. Until the target is lost, they keep off the course."""
-        merit = correlation(frame.patch(self._view, self._shape), self._template)
+        merit = correlation(frame.patch(self._view, self._shape), self._templates[0])
+        self._templates.rotate()
         across, down = self._step
         ys, xs = (np.arange(n, dtype=np.float32) + 0.5 for n in self._shape)
         spread = reach * prediction.side

@@ -15,7 +15,7 @@ from vot_trackers.trackers.tircf.appearance import Appearance, crops_around, sti
 from vot_trackers.trackers.tircf.association import SAME_OBJECT, Candidate, associate, is_taken
 from vot_trackers.trackers.tircf.matching import grey_template, match_near
 from vot_trackers.trackers.tircf.motion import Motion
-from vot_trackers.trackers.tircf.network import Query, Reading
+from vot_trackers.trackers.tircf.network import Query
 from vot_trackers.trackers.tircf.painting import covered
 from vot_trackers.trackers.tircf.parameters import Parameters, TircfOptions
 from vot_trackers.trackers.tircf.scene import Scene
@@ -61,8 +61,10 @@ class Tircf(Tracker):
         self._identity: object = next((o._identity for o in others if o.box.overlap(box) > SAME_OBJECT), object())
 
     def _study(self, frame: Frame) -> None:
-        self._appearance = Appearance(self._first, bool(self.options.filter))
-        self._appearance.learn(self._read_still(frame, Motion(self._first)), self._first, self._first, 1.0)
+        box, crops = self._first, self._still_crops(frame, self._first)
+        self._appearance, self._start_crop = Appearance(box, bool(self.options.filter)), crops[0].copy()
+        (reading,) = network.ask([self._appearance.query(Motion(box), crops)])
+        self._appearance.learn(reading, box, box, 1.0)
 
     def _step(self, frame: Frame) -> float:
         return self._step_together([self], frame.pixels)[0]
@@ -117,7 +119,7 @@ class Tircf(Tracker):
     def _proposals(self, near: Candidate) -> list[Motion]:
         if near.odds >= self.parameters.sure and not self._course:
             return []
-        self._search, reach = self._search or Search(*self._seen_at), self.options.search_reach
+        self._search, reach = self._search or Search(*self._seen_at, self._start_crop), self.options.search_reach
         self._seen_at = self._frame, *self._seen_at[1:]  # The search has kept what it needs of that frame.
         if not reach or (self._since > self.options.interval and self._age % self.options.interval > 1):
             return []
@@ -220,13 +222,12 @@ class Tircf(Tracker):
     def _picture_velocity(self, move: complex) -> complex:
         return self._motion.velocity + self._motion.camera_shift
 
-    def _read_still(self, frame: Frame, prior: Motion) -> Reading:
+    def _still_crops(self, frame: Frame, box: Box) -> Floats:
         graphics = self._scene.graphics
-        painted = frame if graphics.mask is None else Frame(graphics.paint(frame.pixels), frame.levels)
-        return network.ask([self._appearance.query(prior, still_crops(painted, prior.box))])[0]
+        return still_crops(frame if graphics.mask is None else Frame(graphics.paint(frame.pixels), frame.levels), box)
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
-        reading = self._read_still(frame, self._motion)
+        (reading,) = network.ask([self._appearance.query(self._motion, self._still_crops(frame, self._motion.box))])
         odds = np.exp(reading.scores, dtype=float)
         return np.moveaxis(reading.features, 0, 2), np.fft.ifftshift(odds / (1 + odds.sum())).astype(np.float32)
 

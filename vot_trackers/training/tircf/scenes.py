@@ -1,5 +1,6 @@
 """Stretches of one target's life: recorded or staged, and crossed by look-alikes and scenery."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -41,7 +42,8 @@ def draw_scene(material: Material, rng: Generator) -> Scene:
 
 def recorded(films: list[Film], thermal: bool, material: Material, rng: Generator) -> Scene:
     """A labelled track, forwards or backwards, and now and then at a lower frame rate."""
-    weights = np.array([len(film.tracks) ** 0.5 / sum(f.scene == film.scene for f in films) ** 0.5 for film in films])
+    cuts = Counter(film.scene for film in films)
+    weights = np.sqrt([len(film.tracks) / cuts[film.scene] for film in films])
     film = films[rng.choice(len(films), p=weights / weights.sum())]
     # Of two tracks, the one that travels further is mostly the harder.
     pair = rng.integers(len(film.tracks), size=2)

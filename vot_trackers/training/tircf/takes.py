@@ -120,7 +120,7 @@ def _span(starts: list[float], length: float) -> tuple[float, float, int]:
 
 
 def _resampled(picture: Floats, part: Box, shape: Shape) -> Floats:
-    return Excerpt(picture, slice(0, None, 1), slice(0, None, 1)).patches(part, shape)[0]
+    return Excerpt(picture).patches(part, shape)[0]
 
 
 def _draw(canvas: Floats, look: Look, place: Box, region: Box, opaque: bool) -> tuple[tuple[slice, slice], Floats]:
