@@ -32,11 +32,10 @@ class Appearance:
 
     def __init__(self, start: Box, filtered: bool) -> None:
         self._start, self._filtered, self._samples = start, filtered, 0.0
-        self._first, self._recent, self._last, self._labels, self._filter, self._correlation = (
-            np.zeros(geometry.INPUTS[name], np.float32)
-            for name in ("first", "recent", "last", "labels", "filter", "filter")
+        self._first, self._recent, self._last, self._labels, self._filter = (
+            np.zeros(geometry.INPUTS[name], np.float32) for name in ("first", "recent", "last", "labels", "filter")
         )
-        self._power = np.zeros(HALF * FINE_CELLS, np.float32)
+        self._correlation, self._power = np.zeros_like(self._filter), np.zeros(HALF * FINE_CELLS, np.float32)
 
     def query(self, prior: Motion, crops: Floats) -> Query:
         looks = self._first, self._recent, self._last, self._labels, self._filter
@@ -54,27 +53,29 @@ class Appearance:
         self._recent = (1 - share) * self._recent + (share * geometry.template_weights(*place)) @ features
         self._last, self._labels = reading.features, geometry.cell_labels(*place)
         if self._filtered:
-            peak = geometry.desired_peak(x, y).view(np.float32)
-            self._filter = _learn_filter(self._correlation, self._power, reading.spectrum, peak, np.float32(share))
+            self._filter, peak = np.empty_like(self._filter), geometry.desired_peak(x, y).view(np.float32).ravel()
+            weights, sums, sample = (a.reshape(len(a), -1) for a in (self._filter, self._correlation, reading.spectrum))
+            _learn_filter(weights, sums, self._power, sample, peak, np.float32(share), np.zeros_like(self._power))
 
 
 @kernel
-def _learn_filter(correlation: Floats, power: Floats, spectrum: Floats, peak: Floats, share: np.float32) -> Floats:
-    """Move the filter's two sums towards a sample's, and return what `geometry.solve_filter` gives for them."""
-    samples, peak = spectrum.reshape(len(spectrum), -1), peak.ravel()
-    weights, gains = np.empty_like(correlation), np.zeros_like(power)
-    for sample in samples:
+def _learn_filter(
+    weights: Floats, sums: Floats, power: Floats, sample: Floats, peak: Floats, share: np.float32, gains: Floats
+) -> None:
+    """Move the filter's sums and power towards a sample's, and set the weights as `geometry.solve_filter` would.
+
+    Rows are channels, and `gains` are zeros to work in: making or reshaping arrays here doubles the time to compile.
+    """
+    for n in range(len(sample)):
         for k in range(len(power)):
-            gains[k] += sample[2 * k] ** 2 + sample[2 * k + 1] ** 2
+            gains[k] += sample[n, 2 * k] * sample[n, 2 * k] + sample[n, 2 * k + 1] * sample[n, 2 * k + 1]
     for k in range(len(power)):
         power[k] += share * (gains[k] - power[k])
         gains[k] = 1 / (power[k] + REGULARISATION)
-    for n in range(len(samples)):
-        sample, sums, solved = samples[n], correlation[n].ravel(), weights[n].ravel()
+    for n in range(len(sample)):
         for k in range(len(power)):
-            real, imaginary, a, b = sample[2 * k], sample[2 * k + 1], peak[2 * k], peak[2 * k + 1]
-            first = sums[2 * k] + share * (real * a - imaginary * b - sums[2 * k])
-            second = sums[2 * k + 1] + share * (real * b + imaginary * a - sums[2 * k + 1])
-            sums[2 * k], sums[2 * k + 1] = first, second
-            solved[2 * k], solved[2 * k + 1] = gains[k] * first, gains[k] * second
-    return weights
+            real, imaginary, a, b = sample[n, 2 * k], sample[n, 2 * k + 1], peak[2 * k], peak[2 * k + 1]
+            first = sums[n, 2 * k] + share * (real * a - imaginary * b - sums[n, 2 * k])
+            second = sums[n, 2 * k + 1] + share * (real * b + imaginary * a - sums[n, 2 * k + 1])
+            sums[n, 2 * k], sums[n, 2 * k + 1] = first, second
+            weights[n, 2 * k], weights[n, 2 * k + 1] = gains[k] * first, gains[k] * second
