@@ -42,7 +42,7 @@ def test_the_margins_notice_a_part_that_is_turned_off(openings, name, option):
 
 
 @pytest.mark.parametrize("order", [[1, 0, 2], [0, 2, 1]])
-def test_the_margins_notice_two_of_the_networks_inputs_swapped(openings, monkeypatch, order):
+def test_the_margins_notice_two_of_the_networks_inputs_swapped(scenes, monkeypatch, order):
     ask = network.ask
     monkeypatch.setattr(network, "ask", lambda queries: ask([q._replace(crops=q.crops[order]) for q in queries]))
-    assert not regression.stored()["TIRCF", "real"].allows(regression.measure("TIRCF", openings))
+    assert not regression.stored()["TIRCF", "synthetic"].allows(regression.measure("TIRCF", scenes))
