@@ -49,6 +49,12 @@ def test_the_box_steps_with_the_zoom(zoom):
     assert worst(create("TIRCF", camera=0), *film) < 0.5  # By itself, the network takes only part of the step at once.
 
 
+def test_the_box_follows_a_gradual_zoom():
+    film = filmed([HOME.then(about(100 + 80j, 1.05 ** np.clip(time - 10, 0, 14))) for time in range(40)])
+    assert worst("TIRCF", *film) > 0.75
+    assert worst("TIRCF", *film, start=20) > worst(create("TIRCF", zoom_rate=0), *film, start=20)
+
+
 def test_the_box_keeps_its_size_when_the_camera_travels_with_the_target():
     ground, box = render([None], shape=(360, 480), clutter=14)[0], Box(90, 70, 20, 20)
     frames = [seen(ground, HOME.then(about(100 + 60j, 1.02**time))) for time in range(50)]

@@ -95,6 +95,17 @@ def test_a_scene_that_expands_and_rolls_moves_the_box_but_keeps_its_size():
     assert box.size == BOX.size and box.centre == pytest.approx(warp.box(BOX).centre)
 
 
+@pytest.mark.parametrize("zoom", [0.96, 1.04])
+def test_the_size_follows_an_expanding_scene_only_while_the_target_is_seen_to(zoom):
+    def next_growth(measured, odds=9):
+        motion = Motion(BOX).predict(Warp(zoom), 1).correct(reading(odds, (0, 0, measured, measured)))
+        return motion.predict(Warp(zoom), 1).box.w / BOX.w
+
+    alike = 3 * np.log(zoom)
+    assert next_growth(alike) == pytest.approx(zoom)
+    assert [next_growth(0), next_growth(-alike), next_growth(alike, odds=-9)] == pytest.approx([1, 1, 1], abs=1e-4)
+
+
 def test_a_step_of_the_zoom_scales_the_box_and_is_no_growth_of_the_target():
     warp = Warp(1.6, -30 - 20j)
     motion = Motion(BOX).predict(warp, 1)

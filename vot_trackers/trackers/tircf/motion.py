@@ -24,7 +24,9 @@ class Motion(NamedTuple):
     velocity: complex = 0j  # per frame
     memory: Floats = _STARTED  # the network's, of its earlier readings
     camera_shift: complex = 0j  # at the box, per frame
-    zoom: float = 1.0  # the product of the zoom's steps since the start
+    zoom: float = 1.0  # the camera's since the start, as far as the box has followed it
+    zoom_share: float = 0.0  # of the scene's gradual expansion that the target has lately been seen to follow
+    expansion: float = 0.0  # the logarithm of the last such expansion
     jerk: complex = 0j  # the last change of the camera's shift
     elapsed: float = 1.0  # frames since the last prediction
     unseen: float = 0.0  # frames since the target last showed
@@ -34,13 +36,16 @@ class Motion(NamedTuple):
         return complex(*self.box.centre)
 
     def predict(self, camera: Warp, elapsed: float) -> "Motion":
-        """Only a step of the zoom changes the size. A scene also expands when the camera travels with the target."""
+        """A scene also expands when the camera travels with the target, so only a step is taken for a zoom at once."""
         shift, velocity = camera.shift(self.place) / elapsed, self.velocity * camera.factor
         step = elapsed * (shift + velocity)
-        box, zoom, jerk = self.box.moved(step.real, step.imag), self.zoom, shift - self.camera_shift
-        if abs(math.log(camera.zoom)) > _ZOOM_STEP:
-            box, zoom, jerk = box.scaled(camera.zoom, camera.zoom), zoom * camera.zoom, 0j
-        return Motion(box, velocity, self.memory, shift, zoom, jerk, elapsed, self.unseen + elapsed)
+        expansion, jerk = math.log(camera.zoom), shift - self.camera_shift
+        growth = math.exp(expansion * self.zoom_share * (self.unseen < 1))
+        if abs(expansion) > _ZOOM_STEP:
+            growth, expansion, jerk = camera.zoom, 0.0, 0j
+        box, zoom = self.box.moved(step.real, step.imag).scaled(growth, growth), self.zoom * growth
+        unseen = self.unseen + elapsed
+        return Motion(box, velocity, self.memory, shift, zoom, self.zoom_share, expansion, jerk, elapsed, unseen)
 
     def jumped(self, box: Box) -> "Motion":
         """The target may be anywhere near this box."""
@@ -67,11 +72,15 @@ class Motion(NamedTuple):
             w * _geared(faster_x, whole[0], options.velocity_rate, _LEARNED.velocity_rate),
             h * _geared(faster_y, whole[1], options.velocity_rate, _LEARNED.velocity_rate),
         )
+        missed = 1 / (1 + math.exp(reading.odds))
+        # If the target outgrows its prediction while the scene expands, or the reverse, the camera is zooming.
+        behind = (1 - missed) * (whole[2] + whole[3]) / 2 * ((self.expansion > 0) - (self.expansion < 0))
         return self._replace(
             box=self.box.moved(x * w, y * h).scaled(math.exp((size + aspect) / 2), math.exp((size - aspect) / 2)),
             velocity=self.velocity + faster / max(self.elapsed, 1),
             memory=reading.memory,
-            unseen=self.unseen / (1 + math.exp(reading.odds)),
+            zoom_share=min(max(self.zoom_share + options.zoom_rate * behind, 0), 1),
+            unseen=self.unseen * missed,
         )
 
 

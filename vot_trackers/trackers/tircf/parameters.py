@@ -16,6 +16,7 @@ class TircfOptions(Options):
     velocity_rate: float = option(0.22, 0, 1, "how quickly the velocity follows; 0 predicts no motion")
     size_gain: float = option(0.32, 0, 1, "how quickly the size follows; 0 fixes it, and 1 takes each measurement")
     aspect_gain: float = option(0.17, 0, 1, "the same for the aspect; 0 fixes it")
+    zoom_rate: float = option(20.0, 0, 100, "how quickly the size takes up a gradual zoom; 0 follows only steps")
     search_reach: float = option(6.0, 0, 12, "sizes within which the search for a lost target begins; 0 turns it off")
     motion_weight: float = option(1.0, 0, 10, "of the change since an earlier frame, for the network; 0 hides it")
     filter: int = option(1, 0, 1, "0 turns the correlation filter off")
@@ -45,7 +46,7 @@ class Parameters(Options):
     proposals: int = option(2, 1, 4, "places that the search shows to the network in each frame")
     # Confidence
     confidence_bias: float = option(
-        2.75, 0, 6, "mean of the odds to see the target and to be on it at which the confidence is 0.5"
+        3.0, 0, 6, "mean of the odds to see the target and to be on it at which the confidence is 0.5"
     )
     # Between runs of the network
     likeness: float = option(0.7, 0.5, 0.98, "correlation from which a match of grey levels is trusted")
