@@ -19,7 +19,7 @@ PARTS = {
     "learning_rate": ("thermal", "plain"),
     "motion_weight": ("thermal", "plain"),
     "velocity_rate": ("thermal", "plain"),
-    "zoom_rate": ("thermal", "handheld"),
+    "zoom_rate": ("thermal", "zooming"),
     "search_reach": ("thermal", "away"),
     "distractors": ("thermal", "away"),
     "camera": ("thermal", "operator"),

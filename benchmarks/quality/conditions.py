@@ -97,6 +97,13 @@ def handheld(take: Take, rng: Generator) -> None:
     take.zooms = np.exp(0.12 * _wander(rng, count, 80, 1)[:, 0])
 
 
+def zooming(take: Take, rng: Generator) -> None:
+    """A lens that now and then zooms in or out by a factor of two, within a second or so."""
+    count = len(take.frames)
+    take.aims = take.path(15) + take.size * rng.uniform(-0.08, 0.08, 2)
+    take.zooms = 2 ** (0.5 + 0.5 * np.tanh(3 * _wander(rng, count, 70, 1)[:, 0]))
+
+
 def jolted(take: Take, rng: Generator) -> None:
     """A mount that now and then slews by a few target sizes in each of a few frames."""
     count, side = len(take.frames), np.nanmedian(np.sqrt(take.boxes[:, 2:].prod(axis=1)))
@@ -161,6 +168,6 @@ def operator(take: Take, rng: Generator) -> None:
     take.held = range(freeze, min(freeze + rng.integers(4, 16), count))
 
 
-CONDITIONS: dict[str, Callable[[Take, Generator], None]] = {
-    condition.__name__: condition for condition in (plain, handheld, jolted, away, slow, gain, reticle, operator)
-}
+_AVERAGED = plain, handheld, jolted, away, slow, gain, reticle, operator
+CONDITIONS: dict[str, Callable[[Take, Generator], None]] = {each.__name__: each for each in (*_AVERAGED, zooming)}
+AVERAGED = [each.__name__ for each in _AVERAGED]  # by `make bench`

@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks import contestants, supervised
 from benchmarks.quality import compare, recordings, unattended
-from benchmarks.quality.conditions import CONDITIONS, Numbers
+from benchmarks.quality.conditions import AVERAGED, Numbers
 from benchmarks.quality.recordings import ROWS, Track
 
 _RESAMPLES = 2000
@@ -67,7 +67,7 @@ def main(argv: list[str] | None = None) -> None:
                 )
             continue
         overlaps: dict[str, list[list[float]]] = {spec: [] for spec in specs}
-        for condition in CONDITIONS if row == "conditions" else ["plain"]:
+        for condition in AVERAGED if row == "conditions" else ["plain"]:
             films = list(unattended.filmed(tracks, condition))
             for spec, tracker in trackers.items():
                 runs = [unattended.run(tracker, film) for film in films]
