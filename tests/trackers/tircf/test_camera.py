@@ -49,10 +49,20 @@ def test_the_box_steps_with_the_zoom(zoom):
     assert worst(create("TIRCF", camera=0), *film) < 0.5  # By itself, the network takes only part of the step at once.
 
 
+def zooming():
+    return filmed([HOME.then(about(100 + 80j, 1.05 ** np.clip(time - 10, 0, 14))) for time in range(40)])
+
+
 def test_the_box_follows_a_gradual_zoom():
-    film = filmed([HOME.then(about(100 + 80j, 1.05 ** np.clip(time - 10, 0, 14))) for time in range(40)])
+    film = zooming()
     assert worst("TIRCF", *film) > 0.75
     assert worst("TIRCF", *film, start=20) > worst(create("TIRCF", zoom_rate=0), *film, start=20)
+
+
+def test_a_fixed_size_stays_fixed_through_a_gradual_zoom():
+    frames, boxes = zooming()
+    sizes = [estimate.box.size for estimate in follow(create("TIRCF", size_gain=0, interval=2), frames, boxes[0])]
+    assert np.allclose(sizes, boxes[0].size)
 
 
 def test_the_box_keeps_its_size_when_the_camera_travels_with_the_target():

@@ -75,6 +75,7 @@ class Motion(NamedTuple):
         missed = 1 / (1 + math.exp(reading.odds))
         # If the target outgrows its prediction while the scene expands, or the reverse, the camera is zooming.
         behind = (1 - missed) * (whole[2] + whole[3]) / 2 * ((self.expansion > 0) - (self.expansion < 0))
+        behind *= bool(options.size_gain)
         return self._replace(
             box=self.box.moved(x * w, y * h).scaled(math.exp((size + aspect) / 2), math.exp((size - aspect) / 2)),
             velocity=self.velocity + faster / max(self.elapsed, 1),
